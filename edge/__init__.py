@@ -1,0 +1,1 @@
+"""Catwalk: a ceiling camera that watches hands and objects on a table."""

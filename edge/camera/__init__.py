@@ -1,0 +1,1 @@
+"""Any video source as a stream of native YUV frames."""

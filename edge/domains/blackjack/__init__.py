@@ -1,0 +1,1 @@
+"""Follows rounds of casino blackjack and alerts on cheating and dealer errors."""

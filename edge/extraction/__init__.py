@@ -1,0 +1,1 @@
+"""From a frame to tracked hands and to the places where the table has changed."""

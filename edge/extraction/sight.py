@@ -1,0 +1,59 @@
+"""What extraction saw in one frame: the input of every layer above it. Positions are pixels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edge.camera.frame import Frame
+from edge.geometry import Box, Image, Point
+
+
+@dataclass(frozen=True, slots=True)
+class Hand:
+    id: int
+    """Stays the same while the hand is followed, and is never used again."""
+    centre: Point
+    """The middle of the hand itself, not of the arm."""
+    tip: Point
+    """The fingertip that reaches farthest: where the hand touches things."""
+    radius: float
+    """Half the width of the palm."""
+    entry: Point
+    """Where the arm crosses the edge of the picture."""
+    velocity: Point
+    """Pixels a second."""
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """A patch of table that has come to rest, clear of any arm, looking different from when it last did."""
+
+    box: Box
+    since: float
+    """When the patch was first disturbed: its old look was last seen then."""
+    contrast: float
+    """How much the patch stands out from its surroundings now, less how much it did before.
+
+    Above zero, something was probably put down; below, taken.
+    """
+
+
+@dataclass(frozen=True, slots=True)
+class Sight:
+    """Valid until the next frame is analysed, because the masks are reused."""
+
+    frame: Frame
+    hands: list[Hand]
+    changes: list[Change]
+    """A thing that is uncovered bit by bit settles as several changes. The whole picture is one at the start."""
+    cell: int
+    """The side of a mask's element, in pixels."""
+    arms: Image
+    """Non-zero on hands, arms and what they carry."""
+    unsettled: Image
+    """Non-zero wherever the table cannot be read now: under `arms`, and where anything still moves."""
+
+    def hidden(self, box: Box) -> float:
+        """The share of `box` that cannot be read now."""
+        part = self.unsettled[box.slices(self.cell)]
+        return np.count_nonzero(part) / part.size if part.size else 1.0

@@ -1,0 +1,1 @@
+"""Everything between the device and the outside: broker, cable, outbox and evidence."""

@@ -1,0 +1,1 @@
+"""Mathematics with no camera and no network."""

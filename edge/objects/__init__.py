@@ -1,0 +1,1 @@
+"""The people at the table and the articles on it."""

@@ -1,0 +1,1 @@
+"""Zones, and who did what to which article."""

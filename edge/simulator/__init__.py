@@ -1,0 +1,1 @@
+"""Rendered tables with ground truth, for the demo, the tests and training."""

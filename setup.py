@@ -1,0 +1,31 @@
+"""Builds the Cython kernels. Everything else about the package is in pyproject.toml."""
+
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+NATIVE = Path("edge/native")
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": False,
+    "wraparound": False,
+    "cdivision": True,
+    "initializedcheck": False,
+}
+
+
+def kernel(source: Path) -> Extension:
+    return Extension(
+        f"edge.native.{source.stem}",
+        [str(source)],
+        include_dirs=[str(NATIVE)],
+        depends=[str(header) for header in sorted(NATIVE.glob("*.h"))],
+        # Without fused multiply-adds, arm64 and x86-64 give the same bits.
+        extra_compile_args=["-O3", "-g0", "-ffp-contract=off"],
+    )
+
+
+if __name__ == "__main__":
+    kernels = [kernel(source) for source in sorted(NATIVE.glob("*.pyx"))]
+    setup(ext_modules=cythonize(kernels, compiler_directives=DIRECTIVES), options={"build_ext": {"parallel": 2}})
