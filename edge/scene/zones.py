@@ -28,4 +28,4 @@ class Zone(Settings):
 
     def pixels(self, width: int, height: int) -> Array:
         """The polygon in a picture of that size, as float32 of shape (N, 2)."""
-        return (np.array(self.polygon) * (width, height)).astype(np.float32)
+        return np.array([(x * width, y * height) for x, y in self.polygon], np.float32)
