@@ -1,0 +1,1 @@
+"""Chips: finding them in a picture, and following stacks through a video."""

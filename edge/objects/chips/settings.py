@@ -1,0 +1,26 @@
+"""The [scene.chips] section of a config."""
+
+from typing import Annotated, Literal, get_args
+
+from pydantic import BeforeValidator, Field
+
+from edge.settings import Settings
+
+Color = Literal["white", "red", "green", "blue", "black", "purple", "yellow", "orange", "pink", "brown", "gray"]
+COLORS: tuple[Color, ...] = get_args(Color)
+USUAL_VALUES: dict[Color, float] = {"white": 1, "red": 5, "green": 25, "black": 100, "purple": 500}
+
+
+def _as_listed(typed: object) -> object:
+    """Takes colours in any letter case and either spelling of gray, but each only once."""
+    if not isinstance(typed, dict):
+        return typed
+    values = {str(name).strip().lower().replace("grey", "gray"): value for name, value in typed.items()}
+    if len(values) < len(typed):
+        raise ValueError("a colour is listed twice")
+    return values
+
+
+class ChipSettings(Settings):
+    values: Annotated[dict[Color, Annotated[float, Field(gt=0)]], BeforeValidator(_as_listed)] = USUAL_VALUES
+    """What one chip of each colour is worth. Chips of a colour that is not listed are reported without a value."""
