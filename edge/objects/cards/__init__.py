@@ -1,0 +1,5 @@
+"""Playing cards: found by their indices, read by a small net, and followed through video."""
+
+RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
+SUITS = ("S", "H", "D", "C")
+UNREAD = "?"
