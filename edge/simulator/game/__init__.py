@@ -1,0 +1,1 @@
+"""Seeded, labelled rounds of blackjack as timed acts, with no pictures."""
