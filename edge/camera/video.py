@@ -1,0 +1,91 @@
+"""Frames from whatever FFmpeg has opened: a file, a V4L2 device or an RTSP stream."""
+
+import logging
+from collections.abc import Iterator
+
+import av
+from av.container import InputContainer
+
+from edge.camera.frame import Frame
+from edge.camera.planes import Converter, check_size
+from edge.errors import InputError
+
+log = logging.getLogger(__name__)
+
+USUAL_FPS = 25
+MISSING_END_S = 0.5
+"""A file may stop this much short of its stated length, since lengths are rounded and count the sound too."""
+
+
+class Timeline:
+    """Turns timestamps into seconds from the first frame that always go forward."""
+
+    def __init__(self, fps: float) -> None:
+        self._interval = 1 / fps
+        self._origin = 0.0
+        self._last: float | None = None
+
+    def time(self, stamp: float | None) -> float:
+        if self._last is not None and stamp is not None and stamp - self._origin > self._last:
+            self._last = stamp - self._origin
+        else:
+            self._last = 0.0 if self._last is None else self._last + self._interval
+            self._origin = self._origin if stamp is None else stamp - self._last
+        return self._last
+
+
+class Video:
+    def __init__(self, container: InputContainer, name: str, live: bool) -> None:
+        streams = [s for s in container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
+        if not streams or streams[0].codec_context is None:
+            raise InputError(f"{name} has no video that can be decoded.")
+        self._container, self._stream = container, streams[0]
+        # Frame threads would add CPU, memory and delay.
+        self._stream.codec_context.thread_count = 1
+        self._damaged = 0
+        self._read_s = 0.0
+        self.name, self.live = name, live
+        self.fps = float(self._stream.guessed_rate or USUAL_FPS)
+        self.duration = None if live else self._stated_length()
+
+    def __iter__(self) -> Iterator[Frame]:
+        converter, timeline = Converter(), Timeline(self.fps)
+        frame = None
+        try:
+            for index, picture in enumerate(self._pictures()):
+                frame = converter.frame(picture, timeline.time(picture.time), index)
+                check_size(frame, self.name)
+                yield frame
+        except av.FFmpegError as error:
+            raise InputError(
+                f"{self.name} broke off after {frame.t if frame else 0:.1f} s: {error.strerror}."
+            ) from None
+        if frame is None:
+            raise InputError(f"{self.name} has no picture that can be decoded.")
+        self._report_faults(frame.t)
+
+    def _pictures(self) -> Iterator[av.VideoFrame]:
+        for packet in self._container.demux(self._stream):
+            self._note(packet)
+            try:
+                yield from packet.decode()
+            except av.FFmpegError:
+                self._damaged += 1
+
+    def _note(self, packet: "av.Packet[av.VideoStream]") -> None:
+        stamp = packet.dts if packet.pts is None else packet.pts
+        if stamp is not None:
+            end = stamp + (packet.duration or 0) - (self._stream.start_time or 0)
+            self._read_s = max(self._read_s, float(end * packet.time_base))
+
+    def _stated_length(self) -> float | None:
+        stream = self._stream
+        if stream.duration and stream.time_base:
+            return float(stream.duration * stream.time_base)
+        return self._container.duration / av.time_base if self._container.duration else None
+
+    def _report_faults(self, t: float) -> None:
+        if self.duration and 0 < self._read_s < self.duration - MISSING_END_S:
+            raise InputError(f"{self.name} is truncated: it ends after {t:.1f} s of {self.duration:.1f} s.")
+        if self._damaged:
+            log.warning("%s is damaged: %d frames could not be decoded.", self.name, self._damaged)

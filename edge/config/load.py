@@ -1,0 +1,85 @@
+"""Reads a config. Errors give the line and the key, and never a value, which could be a secret."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from edge.config.lines import MAX_NESTING, key_lines, line_of, too_deep
+from edge.config.schema import VERSION, Config
+from edge.errors import InputError
+from edge.mistakes import mistakes
+
+MAX_BYTES = 1 << 20
+SYNTAX_HINTS = {
+    "[\u2018\u2019\u201c\u201d]": 'Use straight quotes ("), not curly ones.',
+    "[\u00a0\u200b\ufeff]": "The line has an invisible character; type it again.",
+    r"\\": "Put text that has a backslash in 'single quotes'.",
+    r"=\s*(True|False|TRUE|FALSE|yes|no|on|off)\b": "Write true or false, in lower case.",
+    r"=\s*[A-Za-z/]": "Text needs quotes.",
+    r"[\s\[,=]\.\d": "Write 0.5, not .5.",
+    r"=\s*\d+,\d": "Write 0.5, not 0,5.",
+    r"^\s*\w+\s*:": "Write key = value.",
+    r"^\s*(;|//)": "A comment starts with #.",
+}
+
+
+def load_config(path: Path) -> Config:
+    return parse_config(read_config_text(path), path.absolute().parent, str(path))
+
+
+def read_config_text(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+
+
+def parse_config(text: str, folder: Path, name: str = "config") -> Config:
+    """Relative paths start from `folder`. Does no I/O, and raises only InputError."""
+    text = text.removeprefix("\ufeff")
+    table = _parse_toml(text, name)
+    if isinstance(table.get("version"), int) and table["version"] > VERSION:
+        raise InputError(f"{name} is in a newer format than version {VERSION}, which this Catwalk reads. Upgrade it.")
+    try:
+        return _anchored(Config.model_validate(table), folder)
+    except ValidationError as error:
+        lines = key_lines(text)
+        found = (f"{_place(name, line_of(mistake.key, lines))}: {mistake}" for mistake in mistakes(error, Config))
+        raise InputError("\n".join(found)) from None
+
+
+def _parse_toml(text: str, name: str) -> dict[str, Any]:
+    if len(text) > MAX_BYTES:
+        raise InputError(f"{name} is over the limit of {MAX_BYTES >> 20} MB.")
+    if line := too_deep(text):
+        raise InputError(f"{_place(name, line)}: nested more than {MAX_NESTING} deep. Is a closing bracket missing?")
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:
+        raise InputError(_syntax_error(str(error), text, name)) from None
+
+
+def _syntax_error(message: str, text: str, name: str) -> str:
+    where = re.search(r" \(at line (\d+), column \d+\)$", message)
+    line = int(where[1]) if where else text.rstrip().count("\n") + 1
+    written = text.split("\n")[line - 1][:1000]
+    hint = next((hint for pattern, hint in SYNTAX_HINTS.items() if re.search(pattern, written)), "")
+    return f"{_place(name, line)}: not valid TOML: {message[: where.start() if where else None][:200]}. {hint}".strip()
+
+
+def _place(name: str, line: int | None) -> str:
+    return f"{name}, line {line}" if line else name
+
+
+def _anchored(config: Config, folder: Path) -> Config:
+    device = config.device.model_copy(update={"state_dir": folder / config.device.state_dir})
+    camera = config.camera
+    if isinstance(camera.source, Path):
+        camera = camera.model_copy(update={"source": folder / camera.source})
+    return config.model_copy(update={"device": device, "camera": camera})

@@ -1,0 +1,1 @@
+"""Pictures and a clip for each alert."""
