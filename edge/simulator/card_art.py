@@ -63,6 +63,13 @@ class DeckStyle:
     red: Colour
     black: Colour
 
+    @property
+    def index_pip_centre(self) -> Point:
+        x, y = self.index
+        if self.layout == "beside":
+            return 0.95 - self.index_pip * self.pip_aspect / 2, y
+        return x, y + self.index_size[1] / 2 + self.gap + self.index_pip / 2
+
     @classmethod
     def random(cls, seed: int, fonts: Sequence[str] = (), layout: Layout | None = None) -> Self:
         rng = np.random.default_rng(seed)
@@ -182,9 +189,8 @@ def _indices(card: Image, style: DeckStyle, rank: str, pip: Image, ink: Colour) 
     glyph = rank_mask(rank, style.font, style.seed)
     wider = {"10": 1.2 + style.seed % 4 * 0.12, "J": 0.7 + style.seed % 3 * 0.13, "Q": 1.15, "K": 1.1, "A": 1.1}
     size = (min(width * wider.get(rank, 1), 2 * x - 0.025), height * (1.1 if rank == "Q" else 1))
-    below = (x, y + height / 2 + style.gap + style.index_pip / 2)
     pip_size = (style.index_pip * style.pip_aspect, style.index_pip)
-    pip_x, pip_y = (0.95 - pip_size[0] / 2, y) if style.layout == "beside" else below
+    pip_x, pip_y = style.index_pip_centre
     for right in range(1 + style.four_corners):
         _stamp(card, glyph, (abs(right - x), y), size, ink)
         _stamp(card, pip, (abs(right - pip_x), pip_y), pip_size, ink)

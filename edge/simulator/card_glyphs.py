@@ -1,6 +1,6 @@
 """The shapes printed on cards, as masks cut to their ink: ranks in a typeface or in our own pen, and suit pips."""
 
-from functools import lru_cache
+from functools import cache
 
 import cv2
 import numpy as np
@@ -98,10 +98,16 @@ def _penned(letter: str, seed: int) -> Image:
     return _cut(cv2.polylines(_blank(), pixels, False, 255, int(thickness), cv2.LINE_AA))
 
 
-@lru_cache(maxsize=8192)
+@cache
+def typeface(font: str) -> cv2.FontFace:
+    """Kept for good: once a face is freed, OpenCV may draw its cached glyphs for another."""
+    return cv2.FontFace(font)
+
+
+@cache
 def _typeset(letter: str, font: str) -> Image:
     mask = _blank()
-    cv2.putText(mask, letter, (MARGIN, SIDE + MARGIN // 2), (255,), cv2.FontFace(font), SIDE)
+    cv2.putText(mask, letter, (MARGIN, SIDE + MARGIN // 2), (255,), typeface(font), SIDE)
     return _cut(mask)
 
 
