@@ -29,7 +29,7 @@ RTSP_OPTIONS = {
     "allowed_media_types": "video",
     "fpsprobesize": "0",
 }
-RTSP_TIMEOUTS_S = (10.0, 5.0)
+RTSP_TIMEOUT_S = 5.0
 V4L2_DEVICES = Path("/sys/class/video4linux")
 
 
@@ -71,7 +71,7 @@ def find_camera() -> Path:
 def _open(source: Source, camera: CameraSettings) -> InputContainer | Pictures:
     if isinstance(source, SecretStr):
         return av.open(
-            source.get_secret_value(), "r", "rtsp", RTSP_OPTIONS, timeout=RTSP_TIMEOUTS_S, metadata_errors="replace"
+            source.get_secret_value(), "r", "rtsp", RTSP_OPTIONS, timeout=RTSP_TIMEOUT_S, metadata_errors="replace"
         )
     if not isinstance(source, Path):
         raise InputError("This version cannot read a CSI camera. Use a USB or RTSP camera.")
