@@ -1,5 +1,6 @@
 """Builds the Cython kernels. Everything else about the package is in pyproject.toml."""
 
+import platform
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -16,13 +17,14 @@ DIRECTIVES = {
 
 
 def kernel(source: Path) -> Extension:
+    avx2 = ["-mavx2"] if source.stem.endswith("_avx2") and platform.machine() == "x86_64" else []
     return Extension(
         f"edge.native.{source.stem}",
         [str(source)],
         include_dirs=[str(NATIVE)],
         depends=[str(header) for header in sorted(NATIVE.glob("*.h"))],
         # Without fused multiply-adds, arm64 and x86-64 give the same bits.
-        extra_compile_args=["-O3", "-g0", "-ffp-contract=off"],
+        extra_compile_args=["-O3", "-g0", "-ffp-contract=off", *avx2],
     )
 
 

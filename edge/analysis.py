@@ -1,0 +1,37 @@
+"""Frames in, events out: the layers put together. A pure function of the frames, the config and the models."""
+
+from edge.camera.frame import Frame
+from edge.domains.settings import SceneSettings
+from edge.events import Event
+from edge.extraction.extractor import Extractor
+from edge.knowledge import Knowledge
+from edge.scene.scene import Domain, Scene
+
+
+class Analysis:
+    def __init__(self, settings: SceneSettings, knowledge: Knowledge) -> None:
+        self.extractor = Extractor()
+        self.scene = Scene()
+        self.domain: Domain | None = None
+        self._t = 0.0
+
+    def step(self, frame: Frame) -> list[Event]:
+        self._t = frame.t
+        events = self.scene.step(self.extractor.step(frame), self.domain.attention() if self.domain else ())
+        return events + self.domain.step(self.scene, events) if self.domain else events
+
+    def suspend(self, t: float) -> list[Event]:
+        """The picture cannot be trusted from `t` until the next step."""
+        return self.scene.finish() + (self.domain.suspend(t) if self.domain else [])
+
+    def finish(self) -> list[Event]:
+        """The source has ended."""
+        return self.scene.finish() + (self.domain.finish(self._t) if self.domain else [])
+
+    def relearn(self) -> None:
+        """Forgets the background and the skin table."""
+        self.extractor = Extractor()
+
+    def learned(self) -> dict[str, bytes]:
+        """Files for the models folder, by name."""
+        return {}

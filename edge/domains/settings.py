@@ -1,0 +1,27 @@
+"""The [scene] section of a config."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from edge.domains.blackjack.rules import Rules
+from edge.domains.blackjack.zones import table_faults
+from edge.objects.chips.settings import ChipSettings
+from edge.scene.zones import Zone
+from edge.settings import Settings
+
+MAX_ZONES = 1024
+
+
+class SceneSettings(Settings):
+    domain: Literal["desk", "blackjack"] = "desk"
+    """What happens at this table."""
+    rules: Rules = Rules()
+    chips: ChipSettings = ChipSettings()
+    zones: Annotated[list[Zone], Field(max_length=MAX_ZONES)] = []
+
+    @model_validator(mode="after")
+    def _suits_the_domain(self) -> Self:
+        if self.domain == "blackjack" and (faults := table_faults(self.zones)):
+            raise ValueError("; ".join(faults))
+        return self

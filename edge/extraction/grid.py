@@ -1,0 +1,44 @@
+"""The coarse YUV picture on which the every-frame passes run."""
+
+import numpy as np
+
+from edge.camera.frame import Frame
+from edge.geometry import Box, Image, Point
+from edge.native.pixels import shrink
+
+ROW_MULTIPLE = 16  # the widest vector
+CELL_BY_SHORT_SIDE = ((1800, 16), (600, 8), (300, 4), (0, 2))
+
+
+def layout_of(frame: Frame) -> tuple[object, ...]:
+    """Frames with one layout can be compared cell by cell."""
+    return frame.y.shape, frame.u.shape, frame.full_range, frame.matrix
+
+
+class Grid:
+    """The last two frames as (3, rows, padded columns) YUV, one element for each `cell` by `cell` pixels."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.layout = layout_of(frame)
+        self.cell = next(cell for side, cell in CELL_BY_SHORT_SIDE if min(frame.y.shape) >= side)
+        self.rows, self.columns = max(frame.height // self.cell, 1), max(frame.width // self.cell, 1)
+        self.shape = self.rows, -(-self.columns // ROW_MULTIPLE) * ROW_MULTIPLE
+        self.black = 0 if frame.full_range else 16
+        self.now: Image = np.zeros((3, *self.shape), np.uint8)
+        self.before = self.now.copy()
+        self._chroma_block = tuple(self.cell >> shift for shift in frame.chroma_shift)
+        self.sample(frame)
+        self.before[:] = self.now
+
+    def sample(self, frame: Frame) -> None:
+        self.now, self.before = self.before, self.now
+        across, down = self._chroma_block
+        shrink(frame.y, self.cell, self.cell, self.now[0], self.columns)
+        shrink(frame.u, across, down, self.now[1], self.columns)
+        shrink(frame.v, across, down, self.now[2], self.columns)
+
+    def point(self, column: float, row: float) -> Point:
+        return (column + 0.5) * self.cell, (row + 0.5) * self.cell
+
+    def box(self, left: int, top: int, right: int, bottom: int) -> Box:
+        return Box(left * self.cell, top * self.cell, right * self.cell, bottom * self.cell)

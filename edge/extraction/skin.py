@@ -1,0 +1,71 @@
+"""The skin table: which colours are hands at this site, gloves included."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from edge.extraction.grid import Grid
+from edge.geometry import Array, Image
+from edge.native import colours
+from edge.native.colours import HUES, LEVELS
+from edge.native.marks import CHANGED, SHADED
+
+SHAPE = LEVELS, HUES, HUES
+PRIOR_WEIGHT = 0.3  # of a learned table, so that a tone not yet seen here is still found
+SAMPLES_TO_TRUST = 300
+MEMORY = 2_000_000  # samples
+ANY_COLOUR = 0.25 / np.prod(SHAPE)
+LIKELY, SURE = 1.0, 4.0
+
+
+@cache
+def prior() -> Array:
+    """Skin of every tone under near-white light: a wedge of hues, at any brightness above black.
+
+    In the UCI Skin Segmentation data, 98% of skin lies between 110 and 141 degrees, at a saturation of 0.10 to 0.42.
+    """
+    axis = (np.arange(HUES) + 0.5) / HUES - 0.5
+    u, v = np.meshgrid(axis, axis, indexing="ij")
+    hue, saturation = np.degrees(np.arctan2(v, u)), np.hypot(u, v)
+    wedge = np.exp(-(((hue - 124) / 20) ** 4) - (np.log(saturation / 0.19) / 0.8) ** 6)
+    density = np.clip((np.arange(LEVELS) - 2) / 2, 0, 1)[:, None, None] * wedge
+    return np.asarray(density / density.sum(), np.float32)
+
+
+@cache
+def across_levels() -> Array:
+    levels = np.arange(LEVELS)
+    spread = np.exp(-0.5 * ((levels[:, None] - levels) / (0.3 + 0.1 * levels)) ** 2)
+    return np.asarray(spread / spread.sum(axis=0), np.float32)
+
+
+def density(counts: Array) -> Array:
+    """Smooths a histogram, most along brightness, and scales it to a sum of one."""
+    smooth = (across_levels() @ counts.reshape(LEVELS, -1).astype(np.float32)).reshape(LEVELS * HUES, HUES)
+    return cv2.GaussianBlur(smooth, (5, 5), 0.8).reshape(SHAPE) / np.float32(max(counts.sum(), 1))
+
+
+class Skin:
+    """Counts of the colours seen on hands, weighed against those of the table and what lies on it."""
+
+    def __init__(self) -> None:
+        self.on_hands = np.zeros(np.prod(SHAPE), np.int32)
+        self.on_table = np.zeros(np.prod(SHAPE), np.int32)
+        self.table: Image = np.zeros(np.prod(SHAPE), np.uint8)
+
+    def see_hand(self, grid: Grid, marks: Image, column: int, row: int, radius: int) -> None:
+        colours.count_disc(grid.now, marks, column, row, radius, grid.black, self.on_hands)
+
+    def see_table(self, grid: Grid, background: Image, where: Image) -> None:
+        colours.count_where(background, where, 2, grid.black, self.on_table)
+
+    def rebuild(self) -> None:
+        for counts in (self.on_hands, self.on_table):
+            if counts.sum() > MEMORY:
+                counts >>= 1
+        samples = int(self.on_hands.sum())
+        trust = (1 - PRIOR_WEIGHT) * samples / (samples + SAMPLES_TO_TRUST)
+        hands = (1 - trust) * prior() + trust * density(self.on_hands)
+        odds = (hands / (density(self.on_table) + np.float32(ANY_COLOUR * 4))).ravel()
+        self.table[:] = (odds > LIKELY) * np.uint8(CHANGED) | (odds > SURE) * np.uint8(SHADED)

@@ -1,0 +1,126 @@
+"""Colour tables over YUV cells: looking skin up, counting colours, and measuring the light.
+
+A colour's bin is its brightness on a square-root scale and its chroma divided by its brightness, so that
+shade moves a colour along one axis only.
+"""
+
+from libc.stdint cimport int32_t, uint8_t
+from libc.stdlib cimport abs
+from libc.string cimport memset
+
+from edge.native.marks cimport CHANGED, SHADED, SKIN, Run
+
+cdef enum:
+    LEVELS = 16
+    HUES = 40  # along each chroma axis, from -0.5 to 0.5 times the brightness
+    DIM = 12  # added to the brightness, since the hue of black is noise
+    UNITY = 128  # a gain of one
+
+globals().update(LEVELS=LEVELS, HUES=HUES, UNITY=UNITY)
+
+cdef int32_t LEVEL[256]
+cdef int32_t INVERSE[256]
+for _light in range(256):
+    LEVEL[_light] = int(_light ** 0.5) * HUES * HUES
+    INVERSE[_light] = (HUES << 12) // (_light + DIM)
+
+
+cdef inline int hue(int chroma, int inverse) noexcept nogil:
+    return min(max((((chroma - 128) * inverse) >> 12) + HUES // 2, 0), HUES - 1)
+
+
+cdef inline int bin_of(const uint8_t *cell, Py_ssize_t plane, int black) noexcept nogil:
+    cdef int light = max(cell[0] - black, 0)
+    return LEVEL[light] + hue(cell[plane], INVERSE[light]) * HUES + hue(cell[2 * plane], INVERSE[light])
+
+
+def mark_skin(
+    const uint8_t[:, :, ::1] cells, const int32_t[:, ::1] runs, const uint8_t[::1] table, int black, uint8_t[:, ::1] marks
+):
+    """Sets SKIN within `runs`. The table holds, for each colour, the marks under which it counts as skin."""
+    cdef Py_ssize_t plane = cells.shape[1] * cells.shape[2], x
+    cdef Run run
+    cdef const uint8_t *row
+    cdef uint8_t *mark
+    with nogil:
+        for run in (<Run *>&runs[0, 0])[:runs.shape[0]]:
+            row, mark = &cells[0, run.row, 0], &marks[run.row, 0]
+            for x in range(run.start, run.stop):
+                mark[x] |= SKIN * (table[bin_of(row + x, plane, black)] & mark[x] != 0)
+
+
+def count_disc(
+    const uint8_t[:, :, ::1] cells, const uint8_t[:, ::1] marks, int x, int y, int radius, int black, int32_t[::1] counts
+):
+    """Counts the colours of the CHANGED cells in a disc."""
+    cdef Py_ssize_t plane = cells.shape[1] * cells.shape[2]
+    cdef int row, column
+    with nogil:
+        for row in range(max(y - radius, 0), min(y + radius + 1, marks.shape[0])):
+            for column in range(max(x - radius, 0), min(x + radius + 1, marks.shape[1])):
+                if marks[row, column] & CHANGED and (row - y) * (row - y) + (column - x) * (column - x) <= radius * radius:
+                    counts[bin_of(&cells[0, row, column], plane, black)] += 1
+
+
+def count_where(const uint8_t[:, :, ::1] cells, const uint8_t[:, ::1] where, int step, int black, int32_t[::1] counts):
+    """Counts the colours of every `step`-th cell, along both axes, that is non-zero in `where`."""
+    cdef Py_ssize_t plane = cells.shape[1] * cells.shape[2], row, column
+    with nogil:
+        for row in range(where.shape[0] // step):
+            for column in range(where.shape[1] // step):
+                if where[row * step, column * step]:
+                    counts[bin_of(&cells[0, row * step, column * step], plane, black)] += 1
+
+
+cdef inline int primary(const uint8_t *cell, Py_ssize_t plane, int black, int channel) noexcept nogil:
+    """Blue, green or red, near enough for a ratio."""
+    cdef int u = cell[plane] - 128, v = cell[2 * plane] - 128
+    return cell[0] - black + ((113 * u if channel == 0 else 90 * v if channel == 2 else -22 * u - 46 * v) >> 6)
+
+
+cdef int median(const int32_t *counts, int otherwise) noexcept nogil:
+    cdef int value, total = 0, below = 0
+    for value in range(512):
+        total += counts[value]
+    if total < 16:
+        return otherwise
+    for value in range(512):
+        below += counts[value]
+        if 2 * below >= total:
+            return value
+
+
+def survey(
+    const uint8_t[:, :, ::1] now,
+    const uint8_t[:, :, ::1] before,
+    const uint8_t[:, :, ::1] background,
+    const uint8_t[:, ::1] marks,
+    int width,
+    int step,
+    int black,
+):
+    """The median gains of blue, green and red over the background, and the median flicker between frames.
+
+    It samples every `step`-th cell, leaving out what `marks` showed to differ in the frame before.
+    """
+    cdef Py_ssize_t plane = now.shape[1] * now.shape[2], row, column
+    cdef int32_t counts[4][512]
+    cdef int channel, was, flicker
+    with nogil:
+        memset(counts, 0, sizeof(counts))
+        row = step // 2
+        while row < marks.shape[0]:
+            column = step // 2
+            while column < width:
+                if not marks[row, column] & (CHANGED | SHADED):
+                    flicker = 0
+                    for channel in range(3):
+                        flicker += abs(now[channel, row, column] - before[channel, row, column])
+                        was = primary(&background[0, row, column], plane, black, channel)
+                        if 16 <= was < 235:
+                            was = (UNITY * max(primary(&now[0, row, column], plane, black, channel), 0) + was // 2) // was
+                            counts[channel][min(was, 511)] += 1
+                    counts[3][min(flicker, 511)] += 1
+                column += step
+            row += step
+    return median(counts[0], UNITY), median(counts[1], UNITY), median(counts[2], UNITY), median(counts[3], 0)

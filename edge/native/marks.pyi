@@ -1,0 +1,5 @@
+CHANGED: int
+SHADED: int
+MOVING: int
+SKIN: int
+ARM: int

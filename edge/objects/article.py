@@ -1,0 +1,70 @@
+"""An object on the table, and the state machine that decides whether a hand is in contact with it."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from math import hypot
+from typing import NamedTuple
+
+import cv2
+
+from edge.extraction.sight import Hand
+from edge.geometry import Array, Box
+
+DWELL_S = 0.2  # of slow fingers on an article, before it counts as contact
+RELEASE_S = 0.2
+SLOW_RADII_A_SECOND = 5.0  # about 20 cm/s; anything faster is passing above
+FINGER_RADII = 0.3
+
+
+class State(Enum):
+    INACTIVE = auto()
+    TENTATIVE = auto()
+    ACTIVE = auto()
+
+
+class Contact(NamedTuple):
+    article: str
+    hand: int
+    start: float
+    end: float
+
+
+@dataclass(slots=True, eq=False)
+class Article:
+    name: str
+    box: Box
+    angle: float = 0.0
+    """Of its long side, in radians."""
+    outline: Array | None = None
+    """The polygon of an article that a zone declares. Such an article stays where it is."""
+    state: State = State.INACTIVE
+    hand: int = 0
+    start: float = 0.0
+    touched: float = 0.0
+    dwelt: float = 0.0
+
+    def under(self, hand: Hand) -> bool:
+        """Whether the hand's fingers are over the article. Its palm and arm do not count."""
+        (x, y), (tip_x, tip_y), margin = hand.centre, hand.tip, FINGER_RADII * hand.radius
+        fingers = hand.tip, ((x + tip_x) / 2, (y + tip_y) / 2)
+        if self.outline is None:
+            return any(map(self.box.grown(margin).contains, fingers))
+        return any(cv2.pointPolygonTest(self.outline, point, True) >= -margin for point in fingers)
+
+    def step(self, hands: list[Hand], t: float) -> Contact | None:
+        """Advances the state machine with the hands whose fingers are on the article. Returns a finished contact."""
+        if self.state is State.INACTIVE and hands:
+            self.state, self.hand, self.start, self.touched, self.dwelt = State.TENTATIVE, hands[0].id, t, t, 0.0
+        hand = next((hand for hand in hands if hand.id == self.hand), None)
+        if hand is None:
+            return self.release() if self.state is State.TENTATIVE or t - self.touched > RELEASE_S else None
+        if hypot(*hand.velocity) < SLOW_RADII_A_SECOND * hand.radius:
+            self.dwelt += t - self.touched
+        if self.dwelt >= DWELL_S:
+            self.state = State.ACTIVE
+        self.touched = t
+        return None
+
+    def release(self) -> Contact | None:
+        was, self.state = self.state, State.INACTIVE
+        return Contact(self.name, self.hand, self.start, self.touched) if was is State.ACTIVE else None
