@@ -1,0 +1,142 @@
+"""From table events to rounds, alerts, notices and statistics."""
+
+from collections import deque
+
+from edge.domains.blackjack import accusations
+from edge.domains.blackjack.accusations import Accusation
+from edge.domains.blackjack.events import Move
+from edge.domains.blackjack.grammar import Group
+from edge.domains.blackjack.ledger import NEVER
+from edge.domains.blackjack.narrator import Symbol
+from edge.domains.blackjack.round import HOLD_SECONDS, SAME_ACT_SECONDS, House, Round
+from edge.domains.blackjack.setup_check import SetupCheck
+from edge.domains.blackjack.statistics import Statistics
+from edge.domains.blackjack.table_events import DEALER, TableEvent, doubt
+from edge.events import Alert, Event
+
+QUIET_SECONDS = 5.0
+"""With no move by the dealer for this long, a round that is all but swept is over, and a lone card began none."""
+UNSWEPT_SECONDS = 30.0
+LONGEST_PAUSE_SECONDS = 600.0
+MOST_EVENTS = 1000
+MOST_MOVES = 64
+STATISTICS_EVERY_ROUNDS = 10
+
+
+class Referee:
+    def __init__(self, house: House, seats: int) -> None:
+        self.round: Round | None = None
+        self.setup = SetupCheck()
+        self._house = house
+        self._statistics = Statistics(house.rules, seats)
+        self._between: deque[TableEvent] = deque(maxlen=8)
+        """What was heard since the last round, in case it belongs to the next."""
+        self._clearings: deque[Move] = deque(maxlen=4)
+        self._blind_until = self._tray_touched = -NEVER
+        self._due = NEVER
+
+    def hear(self, event: TableEvent, now: float) -> list[Event]:
+        told: list[Event] = []
+        match event.kind:
+            case "tray":
+                told = self._reach(event, now)
+            case "blind":
+                self._blind(event.at)
+            case "shuffle":
+                self._statistics.shuffled()
+            case "clear":
+                self._clearings.append(Move(name="clear_hands", seat=None, at=event.at))
+            case "hit" | "stand":
+                if self.round and event.seat in self.round.ledger.seats and len(self.round.moves) < MOST_MOVES:
+                    self.round.moves.append(Move(name=event.kind, seat=event.seat, at=event.at))
+            case _:
+                told = self._play(event, now)
+        return told
+
+    def advance(self, now: float) -> list[Event]:
+        """Costs nothing until something is due."""
+        if now < self._due or self.round is None:
+            return []
+        told = self._alerts(self.round.advance(now), now)
+        over = self._over_at(self.round)
+        if now >= over:
+            return told + self._close(now)
+        self._due = min(self.round.due, over)
+        return told
+
+    def finish(self, now: float) -> list[Event]:
+        told: list[Event] = []
+        if self.round:
+            told = self._alerts(self.round.advance(NEVER), now)
+            told += self._close(now)
+        return [*told, self._statistics.report(now)] if self._statistics.rounds % STATISTICS_EVERY_ROUNDS else told
+
+    def _blind(self, at: float) -> None:
+        self._blind_until = max(self._blind_until, at)
+        if self.round and not self.round.swept:
+            self.round.unseen = True
+
+    def _play(self, event: TableEvent, now: float) -> list[Event]:
+        told: list[Event] = []
+        new_card = event.kind in ("card", "down") and not (self.round and event.slot in self.round.ledger.cards)
+        if new_card and self.round and self.round.ending and (event.seat != DEALER or self.round.swept):
+            told = self._close(now)
+        if new_card and not self.round:
+            self._open(event)
+        if self.round:
+            self.round.hear(event)
+            self._due = min(self.round.due, self._over_at(self.round) if event.kind == "sweep" else self._due)
+        self._between.append(event)
+        return told
+
+    def _open(self, card: TableEvent) -> None:
+        self.round = Round(self._house, card.at, unseen=card.at <= self._blind_until)
+        for event in self._between:
+            if event.at > card.at - 1:
+                self.round.hear(event)
+
+    def _over_at(self, game: Round) -> float:
+        if game.heard > MOST_EVENTS:
+            return -NEVER
+        if game.swept:
+            return game.last_heard + HOLD_SECONDS
+        if len(game.ledger.cards) < 2 or (game.ending and game.ledger.dealer.swept < NEVER):
+            return game.last_heard + QUIET_SECONDS
+        return game.last_heard + (UNSWEPT_SECONDS if game.ending else LONGEST_PAUSE_SECONDS)
+
+    def _close(self, now: float) -> list[Event]:
+        """Cards that came to no deal, such as a burnt or an exposed one, make no round."""
+        game, self.round, self._due = self.round, None, NEVER
+        if game is None or not game.ledger.seats or len(game.ledger.cards) < 3:
+            return []
+        if game.unseen and not game.ledger.stakes and not game.ledger.settlements:
+            return []
+        game.unseen |= not game.ending
+        game.moves += self._clearings
+        self._clearings.clear()
+        proved, record = game.close(now)
+        told = [*self._alerts(proved, now), record]
+        if record.verdict != "unseen":
+            told += self.setup.round_ended(game.ledger, now)
+        self._statistics.add(record)
+        return told if self._statistics.rounds % STATISTICS_EVERY_ROUNDS else [*told, self._statistics.report(now)]
+
+    def _reach(self, event: TableEvent, now: float) -> list[Event]:
+        group = Group("tray", self._house.grammar, self._house.recovery)
+        group.read(Symbol(event.seat, {"reach": 1}, doubt(event.confidence), event.at, accusations.by_player(event)))
+        accusation = group.proved()
+        if accusation is None:
+            return []
+        again, self._tray_touched = event.at < self._tray_touched + SAME_ACT_SECONDS, event.at
+        if self.round:
+            self.round.proved.append(accusation)
+        return [] if again else self._alerts([accusation], now)
+
+    def _alerts(self, proved: list[Accusation], now: float) -> list[Event]:
+        told: list[Event] = []
+        for act in proved:
+            doubtful, notices = self.setup.weigh(act, now)
+            if not doubtful:
+                self._statistics.errors[act.rule] += 1
+            told += [*notices, Alert(t=now, rule=act.rule, seat=act.seat, at=act.at, why=act.why, doubtful=doubtful)]
+        return told

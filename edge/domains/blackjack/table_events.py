@@ -1,0 +1,63 @@
+"""Table events: what the watchers tell the referee. Each says who did it and how sure the watcher is."""
+
+from typing import Literal, NamedTuple
+
+from edge.domains.blackjack.counting import UNREAD
+
+DEALER = 0
+"""As `who`, the dealer. As `seat`, the dealer's own cards or the table as a whole."""
+
+Kind = Literal[
+    # The dealer, with cards
+    "lay",  # the dealer's hand stopped at a seat's cards and left them looking different; no card need be read
+    "card",  # a face-up card. With a `slot` that is known already, that card was turned or read again
+    "down",  # a face-down card
+    "part",  # the card in `slot` was moved aside, to begin `hand`
+    "sweep",  # a hand's cards are gone
+    # The dealer, with chips
+    "pay",  # chips beside the wager
+    "take",  # a wager is gone
+    "count",  # the wager was handled and is still there
+    # What lies on a betting spot
+    "stake",  # a wager, as the first card is dealt
+    "left",  # a wager with no payment beside it, as its cards are swept
+    # Players
+    "bet",  # chips onto an empty spot
+    "add",  # a stack beside the wager
+    "touch",  # fingers rested on the wager
+    "cap",  # ... and there is visibly more of it
+    "pinch",  # ... and there is visibly less of it
+    "insure",
+    "handle",  # a hand rested on the cards
+    "switch",  # ... and the card in `slot` has another rank
+    "tray",
+    # Hand signals
+    "hit",
+    "stand",
+    "clear",  # the dealer shows empty hands
+    # The table
+    "shuffle",
+    "blind",  # part of the game could not be seen
+]
+
+
+class TableEvent(NamedTuple):
+    kind: Kind
+    at: float
+    """When it happened, which may be a second or two before it is told."""
+    who: int = DEALER
+    seat: int = DEALER
+    confidence: float = 1.0
+    hand: int = 0
+    """Tells a seat's hands apart after a split."""
+    slot: int = 0
+    """Names one card on the table."""
+    rank: str = UNREAD
+    amount: float | None = None
+    """The value of the top chips: all that can be seen of a wager."""
+
+
+def doubt(confidence: float) -> float:
+    """The odds that an event told with this confidence did not happen."""
+    against = (1 - confidence) / max(confidence, 0.1)
+    return min(2e-5 + 0.016 * against**2, 1.0)
