@@ -1,0 +1,97 @@
+"""What the two nets see and say. Training and the appliance share this, so that they cannot drift apart."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from edge.camera.frame import Frame
+from edge.geometry import Array, Box, Image, Point
+
+STRIDE = 4
+"""Pixels of the finder's input for each cell of its output."""
+ANGLES = 12
+"""The finder picks among this many directions, since a corner may suggest two and their mean is neither."""
+HEAT, OFFSET, LOG_SIZES, DIRECTION = slice(0, 2), slice(2, 4), slice(4, 6), slice(6, 6 + ANGLES)
+"""The finder's channels. Heat is for an index and for a back; the sizes are the mark's and the card's width."""
+USUAL_SIZES = (10.0, 50.0)
+
+CROP = 48
+CROP_SPAN = 3.5
+"""The side of the reader's crop, in sizes of the mark."""
+INDEX_CROP_CENTRE = (0.55, 0.7)
+"""Below and right of the rank, where its pip is."""
+KIND, RANK, SUIT, CORNER, NUDGE = slice(0, 3), slice(3, 16), slice(16, 20), slice(20, 22), slice(22, 26)
+"""The reader's outputs. Kind is index, back or neither; corner is left or right; for the nudge see `Pose.nudged`."""
+INDEX, BACK, NEITHER = range(3)
+
+
+class Pose(NamedTuple):
+    """Where a mark lies. An index is placed and sized by its rank; a back by its middle and half its width."""
+
+    x: float
+    y: float
+    angle: float
+    """Radians clockwise from upright."""
+    size: float
+
+    @property
+    def box(self) -> Box:
+        """About the extent of a rank."""
+        return Box.around((self.x, self.y), 0.6 * self.size)
+
+    def point(self, right: float, down: float) -> Point:
+        """The place so many sizes to the mark's own right and below it."""
+        cos, sin = self.size * math.cos(self.angle), self.size * math.sin(self.angle)
+        return self.x + right * cos - down * sin, self.y + right * sin + down * cos
+
+    def offset(self, point: Point) -> Point:
+        """The inverse of `point`."""
+        cos, sin = math.cos(self.angle) / self.size, math.sin(self.angle) / self.size
+        x, y = point[0] - self.x, point[1] - self.y
+        return x * cos + y * sin, y * cos - x * sin
+
+    def nudged(self, right: float, down: float, turn: float, growth: float) -> "Pose":
+        return Pose(*self.point(right, down), self.angle + turn, self.size * math.exp(growth))
+
+
+def _warp(plane: Image, view: Pose, size: tuple[int, int], shrink: Point, outside: int) -> Array:
+    (x, y), (cos, sin) = view.point(0.5, 0.5), (view.size * math.cos(view.angle), view.size * math.sin(view.angle))
+    across, down = shrink
+    matrix = np.array([[cos * across, -sin * across, x * across - 0.5], [sin * down, cos * down, y * down - 0.5]])
+    return cv2.warpAffine(plane, matrix, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderValue=(outside,))
+
+
+def patch(frame: Frame, view: Pose, width: int, height: int) -> Image:
+    """YUV of shape (3, height, width). `view` is the patch's top left pixel, its corner and its side.
+
+    The cost depends on the patch alone, however much of the picture it spans.
+    """
+    if view.size > 1.25:
+        fine = _warp(frame.y, view._replace(size=view.size / 2), (2 * width, 2 * height), (1, 1), 96)
+        luma = cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA)
+    else:
+        luma = _warp(frame.y, view, (width, height), (1, 1), 96)
+    across, down = frame.chroma_shift
+    chroma = (_warp(plane, view, (width, height), (0.5**across, 0.5**down), 128) for plane in (frame.u, frame.v))
+    return np.array([luma, *chroma], np.uint8)
+
+
+def crop(frame: Frame, pose: Pose, kind: int) -> Image:
+    """The reader's upright view of a mark."""
+    right, down = INDEX_CROP_CENTRE if kind == INDEX else (0, 0)
+    corner = pose.point(right - CROP_SPAN / 2, down - CROP_SPAN / 2)
+    return patch(frame, Pose(*corner, pose.angle, pose.size * CROP_SPAN / CROP), CROP, CROP)
+
+
+def finder_input(patches: Array) -> Array:
+    """From patches of shape (N, 3, H, W)."""
+    return (patches.astype(np.float32) - 128) / 64
+
+
+def reader_input(crops: Array) -> Array:
+    """From crops of shape (N, 3, CROP, CROP). Exposure and contrast are taken out; colour is kept."""
+    values = crops.astype(np.float32) - 128
+    values[:, 0] -= values[:, 0].mean(axis=(1, 2), keepdims=True)
+    return np.asarray(values / (values[:, :1].std(axis=(2, 3), keepdims=True) + 6))

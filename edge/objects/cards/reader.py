@@ -1,0 +1,68 @@
+"""The second net: it turns a proposal down, or straightens it and reads it."""
+
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import cv2
+import numpy as np
+
+from edge.camera.frame import Frame
+from edge.geometry import Array
+from edge.objects.cards import patch
+from edge.objects.cards.patch import Pose
+
+WEIGHTS = Path(__file__).with_name("reader.onnx")
+STEADY = 0.15
+"""After a nudge smaller than this, another pass would see much the same crop."""
+MOST_POOLED = 4
+"""A new look always has this share of a say, as one in so many."""
+
+
+def log_chances(logits: Array) -> Array:
+    return np.asarray(logits - np.logaddexp.reduce(logits))
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """An index or a back, as the reader saw it."""
+
+    kind: int
+    pose: Pose
+    width: float
+    """Of the card, as the finder judged it."""
+    logits: Array
+    looks: int = 1
+
+    @property
+    def presence(self) -> float:
+        """The chance that there is such a mark here at all."""
+        return math.exp(log_chances(self.logits[patch.KIND])[self.kind])
+
+    @property
+    def on_the_right(self) -> bool:
+        return bool(self.logits[patch.CORNER].argmax())
+
+    @property
+    def steady(self) -> bool:
+        return bool(np.abs(self.logits[patch.NUDGE]).max() < STEADY)
+
+    def is_at(self, kind: int, pose: Pose) -> bool:
+        return kind == self.kind and math.dist(pose[:2], self.pose[:2]) < 0.5 * max(pose.size, self.pose.size)
+
+    def after(self, earlier: "Mark") -> Self:
+        """Pooled with earlier looks by a mean, since frames of one still scene repeat each other's errors."""
+        share = 1 / min(earlier.looks + 1, MOST_POOLED)
+        return replace(self, logits=self.logits * share + earlier.logits * (1 - share), looks=earlier.looks + 1)
+
+
+class Reader:
+    def __init__(self, weights: Path = WEIGHTS) -> None:
+        self._net = cv2.dnn.readNetFromONNX(np.fromfile(weights, np.uint8))
+
+    def read(self, frame: Frame, kind: int, pose: Pose, width: float) -> Mark:
+        self._net.setInput(patch.reader_input(patch.crop(frame, pose, kind)[None]))
+        logits = self._net.forward()[0].copy()
+        pose = pose.nudged(*logits[patch.NUDGE].clip(-1, 1).tolist())
+        return Mark(kind, pose, width if kind == patch.INDEX else 2 * pose.size, logits)

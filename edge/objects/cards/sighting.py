@@ -1,0 +1,158 @@
+"""From marks to cards: which indices belong together, what they say, and where their card lies."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, product
+
+import numpy as np
+
+from edge.geometry import Array, Box, Point
+from edge.objects.cards import RANKS, SUITS, UNREAD, patch
+from edge.objects.cards.patch import INDEX, Pose
+from edge.objects.cards.reader import Mark, log_chances
+
+ASPECT = 1.42
+SURE = 0.97
+"""Below this chance, a rank or a suit is left unread."""
+AGREEING_FIT, CLASHING_FIT = 0.7, 0.13
+"""How far apart, in card widths, two indices may put their card's middle. Tilt alone can make it a half."""
+MOST_TURN = 0.45
+
+
+def _inset(mark: Mark) -> Point:
+    """From the card's corner to the middle of the rank, in pixels."""
+    return 0.045 * mark.width + 0.33 * mark.pose.size, 0.065 * mark.width + 0.5 * mark.pose.size
+
+
+def _middle(mark: Mark) -> Point:
+    if mark.kind != INDEX:
+        return mark.pose[:2]
+    left, top = _inset(mark)
+    right, down = mark.width / 2 - left, mark.width * ASPECT / 2 - top
+    return mark.pose._replace(size=1).point(-right if mark.on_the_right else right, down)
+
+
+def _opposed(one: Mark, other: Mark) -> bool:
+    return math.cos(one.pose.angle - other.pose.angle) < 0
+
+
+def same_corner(one: Mark, other: Mark) -> bool:
+    return not _opposed(one, other) and one.on_the_right == other.on_the_right
+
+
+def turn_between(one: Pose, other: Pose) -> float:
+    """A card looks the same after half a turn."""
+    return abs(math.remainder(one.angle - other.angle, math.pi))
+
+
+def _name(chances: Array, names: Sequence[str]) -> str:
+    return names[chances.argmax()] if chances.max() >= SURE else UNREAD
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """One card, known by its back or by one to four indices."""
+
+    marks: tuple[Mark, ...]
+
+    @property
+    def face_up(self) -> bool:
+        return self.marks[0].kind == INDEX
+
+    def _chances(self, part: slice) -> Array:
+        """A second index counts for less than the first, since it is the same print in the same light."""
+        total = np.sum([mark.logits[part] for mark in self.marks], axis=0) * self.face_up
+        return np.asarray(np.exp(log_chances(total / len(self.marks) ** 0.4)))
+
+    @cached_property
+    def ranks(self) -> Array:
+        """The chance of each of `RANKS`."""
+        return self._chances(patch.RANK)
+
+    @cached_property
+    def suits(self) -> Array:
+        return self._chances(patch.SUIT)
+
+    @property
+    def rank(self) -> str:
+        return _name(self.ranks * self.presence, RANKS)
+
+    @property
+    def suit(self) -> str:
+        return _name(self.suits * self.presence, SUITS)
+
+    @property
+    def rank_confidence(self) -> float:
+        """The chance that `rank` is right; 0 when it is unread."""
+        return 0.0 if self.rank == UNREAD else float(self.ranks.max()) * self.presence
+
+    @property
+    def suit_confidence(self) -> float:
+        return 0.0 if self.suit == UNREAD else float(self.suits.max()) * self.presence
+
+    @cached_property
+    def presence(self) -> float:
+        return 1 - math.prod(1 - mark.presence for mark in self.marks)
+
+    @cached_property
+    def pose(self) -> Pose:
+        """The card's middle, its angle within a quarter turn of upright, and its width."""
+        angle = float(np.angle(sum(np.exp(2j * mark.pose.angle) for mark in self.marks))) / 2
+        for one, other in combinations(self.marks, 2):
+            if _opposed(one, other) and one.on_the_right == other.on_the_right:
+                left, top = _inset(one)
+                diagonal = math.dist(one.pose[:2], other.pose[:2]) + 2 * (left + top * ASPECT) / math.hypot(1, ASPECT)
+                x, y = (one.pose.x + other.pose.x) / 2, (one.pose.y + other.pose.y) / 2
+                return Pose(x, y, angle, diagonal / math.hypot(1, ASPECT))
+        x, y, width = np.mean([(*_middle(mark), mark.width) for mark in self.marks], axis=0).tolist()
+        return Pose(x, y, angle, width)
+
+    @cached_property
+    def outline(self) -> Array:
+        """The four corners."""
+        return np.array([self.pose.point(x / 2, y * ASPECT / 2) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))])
+
+    @cached_property
+    def box(self) -> Box:
+        return Box.of(self.outline)
+
+    def covers(self, point: Point, margin: float = 0) -> bool:
+        right, down = self.pose.offset(point)
+        return abs(right) < 0.5 + margin and abs(down) < ASPECT / 2 + margin
+
+    def distance(self, other: "Sighting") -> float:
+        """In card widths."""
+        return 2 * math.dist(self.pose[:2], other.pose[:2]) / (self.pose.size + other.pose.size)
+
+    def agreement(self, other: "Sighting") -> float:
+        """The chance that both show the same rank and suit."""
+        return float(self.ranks @ other.ranks) * float(self.suits @ other.suits)
+
+
+def misfit(one: Sighting, other: Sighting) -> float:
+    """Below 1 if the two can be parts of one card, and the lower the likelier."""
+    if not (one.face_up and other.face_up) or (distance := one.distance(other)) > AGREEING_FIT:
+        return math.inf
+    pairs = list(product(one.marks, other.marks))
+    if any(same_corner(a, b) or abs(math.log(a.pose.size / b.pose.size)) > 0.4 for a, b in pairs):
+        return math.inf
+    turn, agreement = turn_between(one.pose, other.pose) / MOST_TURN, one.agreement(other)
+    if agreement > 0.02:
+        return math.hypot(distance / AGREEING_FIT, turn) + 0.15 * (1 - agreement)
+    return 0.7 + 0.3 * math.hypot(distance / CLASHING_FIT, 4 * turn)
+
+
+def assemble(marks: Sequence[Mark]) -> list[Sighting]:
+    """Joins indices into cards, best fit first, so that two equal cards side by side stay two."""
+    groups = [Sighting((mark,)) for mark in marks]
+    fits = [(fit, a, b) for a, b in combinations(groups, 2) if (fit := misfit(a, b)) < 1]
+    while fits:
+        _, one, other = min(fits, key=lambda each: each[0])
+        groups = [group for group in groups if group not in (one, other)]
+        joined = Sighting(one.marks + other.marks)
+        fits = [each for each in fits if not {one, other} & {*each[1:]}]
+        fits += [(fit, joined, group) for group in groups if (fit := misfit(joined, group)) < 1]
+        groups.append(joined)
+    return groups

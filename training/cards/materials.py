@@ -1,0 +1,70 @@
+"""What renders are made from: Debian's fonts, and the pictures whose licences allow training."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from edge.errors import InputError
+from edge.geometry import Box, Image
+from training.cards.scenes import Materials
+
+FONTS = Path("/usr/share/fonts")
+TRAINING_FAMILIES = (
+    *("andika", "b612", "cantarell", "charis", "comfortaa", "courier-prime", "crosextra", "fonts-century-catalogue"),
+    *("fonts-go", "fonts-oldstandard", "freefont", "lato", "league-spartan", "liberation2", "linux-libertine"),
+    *("open-sans", "oxygen", "play", "quicksand", "roboto", "tuffy", "urw-base35", "yanone-kaffeesatz"),
+)
+HELD_OUT_FAMILIES = ("cabin", "dejavu", "paratype", "vollkorn")
+UNLIKE_AN_INDEX = (
+    *("ital", "obli", "slant", "thin", "hair", "extralight", "math", "symbol", "d050000l", "z003"),
+    *("_k.", "_i.", "i.otf", "i.ttf", "56f", "76f"),
+)
+COURTS = {"J": "jack", "Q": "queen", "K": "king"}
+SUIT_NAMES = {"S": "spades", "H": "hearts", "D": "diamonds", "C": "clubs"}
+
+
+def fonts(families: Sequence[str]) -> list[str]:
+    """The installed upright faces of these families, which are the names of Debian's font folders."""
+    files = [path for path in FONTS.rglob("*.[ot]tf") if set(path.parts) & set(families)]
+    found = sorted(str(path) for path in files if not any(word in path.name.lower() for word in UNLIKE_AN_INDEX))
+    if not found:
+        raise InputError(f"None of these fonts is installed: {', '.join(families)}. docs/cards.md lists the packages.")
+    return found
+
+
+def _portrait(path: Path) -> Image:
+    """The picture inside a court card's frame, on white."""
+    art = np.asarray(cv2.imread(str(path), cv2.IMREAD_UNCHANGED))[32:-32, 32:-32]
+    return np.asarray(255 - (255 - art[..., :3]) * (art[..., 3:] / 255), np.uint8)
+
+
+def close_photos(folder: Path) -> dict[Path, list[tuple[str, Box]]]:
+    """Each photo in `photos/close` with its cards' ranks, as words, and boxes."""
+    photos = defaultdict(list)
+    for part in ("train", "test"):
+        for row in csv.DictReader((folder / f"{part}_labels.csv").read_text().splitlines()):
+            box = Box(*(float(row[key]) for key in ("xmin", "ymin", "xmax", "ymax")))
+            photos[folder / part / row["filename"]].append((row["class"], box))
+    return photos
+
+
+def _backgrounds(folder: Path) -> list[Image]:
+    """Squares of the close photos that hold no card, so that their deck stays unseen."""
+    rng, squares = np.random.default_rng(0), []
+    for path, cards in close_photos(folder).items():
+        photo = np.asarray(cv2.imread(str(path)), np.uint8)
+        for radius in rng.uniform(60, 130, 10):
+            square = Box.around(tuple(rng.uniform(radius, np.array(photo.shape[1::-1]) - radius)), radius)
+            if not any(square.overlaps(box.grown(8)) for _, box in cards):
+                squares.append(photo[square.slices()].copy())
+    return squares
+
+
+def training_materials(data: Path) -> Materials:
+    names = {rank + suit: f"{COURTS[rank]}_of_{SUIT_NAMES[suit]}.png" for rank in COURTS for suit in SUIT_NAMES}
+    portraits = {card: _portrait(data / "card-art" / name) for card, name in names.items()}
+    return Materials(fonts(TRAINING_FAMILIES), portraits, _backgrounds(data / "photos" / "close"))

@@ -1,0 +1,155 @@
+"""Cuts endless batches for both nets out of a fixed set of scenes."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from edge.camera.frame import Frame
+from edge.geometry import Array
+from edge.objects.cards import patch
+from edge.objects.cards.finder import CARD_WIDTHS, Finder, tiles
+from edge.objects.cards.patch import BACK, INDEX, NEITHER, STRIDE, Pose
+from training.cards.scenes import SIDE, WIDTH, Label
+
+VIEW = 112
+"""The side of the finder's input in training."""
+CELLS = VIEW // STRIDE
+MUST_FIND, MAY_FIND = {INDEX: 0.75, BACK: 0.35}, {INDEX: 0.3, BACK: 0.12}
+"""Shares of a mark that show."""
+IGNORED = -100
+
+
+class Example(NamedTuple):
+    frame: Frame
+    labels: list[Label]
+
+    @property
+    def card_width(self) -> float:
+        return self.frame.width * WIDTH / SIDE
+
+
+class Place(NamedTuple):
+    example: Example
+    kind: int
+    pose: Pose
+
+
+def _recoloured(patches: Sequence[Array], rng: Generator) -> Array:
+    """Another exposure, saturation and cast for each patch, which also covers both video ranges and matrices."""
+    values = np.array(patches, np.float32) - 128
+    gain = rng.uniform(0.75, 1.15, (len(values), 1)) * np.exp(rng.normal(0, 0.2, (len(values), 1)) * (0, 1, 1))
+    values *= gain.astype(np.float32)[..., None, None]
+    values += rng.normal(128, (10, 3, 3), (len(values), 3)).astype(np.float32)[..., None, None]
+    return values
+
+
+def _view(example: Example, rng: Generator) -> Pose:
+    """Mostly at a scale that the finder is meant for, sometimes far too close."""
+    low, high = CARD_WIDTHS if rng.random() < 0.95 else (CARD_WIDTHS[1], 250)
+    shrink = example.card_width / (low * (high / low) ** rng.random())
+    play = max(example.frame.width - VIEW * shrink, 0.2 * example.frame.width) / 2
+    middle = Pose(*example.frame.width / 2 + rng.uniform(-play, play, 2), rng.uniform(0, 2 * math.pi), shrink)
+    return middle.nudged(-VIEW / 2, -VIEW / 2, 0, 0)
+
+
+def _directions(angle: float, kind: int) -> Array:
+    steps = (np.arange(patch.ANGLES) - angle * patch.ANGLES / (2 * math.pi)) % patch.ANGLES
+    shares = np.maximum(1 - np.minimum(steps, patch.ANGLES - steps), 0)
+    return np.asarray(shares if kind == INDEX else (shares + np.roll(shares, patch.ANGLES // 2)) / 2)
+
+
+def _paint(label: Label, view: Pose, target: Array, weight: Array) -> None:
+    """Adds one mark. `weight` is for the two heats and then for all the other channels."""
+    x, y = np.array(view.offset((label.x, label.y))) / STRIDE - 0.5
+    if not (-1.5 < x < CELLS + 0.5 and -1.5 < y < CELLS + 0.5):
+        return
+    rows, columns = np.ogrid[:CELLS, :CELLS]
+    spread = 0.5 + 0.12 * label.size / view.size / STRIDE
+    bell = np.exp(-((columns - x) ** 2 + (rows - y) ** 2) / (2 * spread**2))
+    inside = min(x, y) > 0.5 and max(x, y) < CELLS - 1.5
+    if label.visible < MUST_FIND[label.kind] or label.width / view.size > 1.2 * CARD_WIDTHS[1] or not inside:
+        weight[label.kind][bell > 0.02] = 0
+        return
+    bell /= bell.max()
+    target[label.kind] = np.maximum(target[label.kind], bell)
+    near = np.nonzero(bell > np.maximum(weight[2], 0.25))
+    weight[2][near] = bell[near]
+    sizes = np.log(np.array([label.size, label.width]) / view.size / patch.USUAL_SIZES)
+    target[patch.OFFSET][:, *near] = x - near[1], y - near[0]
+    target[patch.LOG_SIZES][:, *near] = sizes[:, None]
+    target[patch.DIRECTION][:, *near] = _directions(label.angle - view.angle, label.kind)[:, None]
+
+
+def finder_batch(examples: Sequence[Example], rng: Generator, count: int) -> tuple[Array, Array, Array]:
+    """Inputs, targets and weights."""
+    views = []
+    targets = np.zeros((count, patch.DIRECTION.stop, CELLS, CELLS), np.float32)
+    weights = np.zeros((count, 3, CELLS, CELLS), np.float32)
+    weights[:, patch.HEAT] = 1
+    for target, weight in zip(targets, weights, strict=True):
+        example = examples[rng.integers(len(examples))]
+        view = _view(example, rng)
+        views.append(patch.patch(example.frame, view, VIEW, VIEW))
+        for label in example.labels:
+            if label.visible >= MAY_FIND[label.kind]:
+                _paint(label, view, target, weight)
+    return patch.finder_input(_recoloured(views, rng)), targets, weights
+
+
+def _truth(place: Place) -> tuple[Label, tuple[float, ...]] | None:
+    """The mark that a crop is near enough to, with the nudge that would centre it."""
+    pose, period = place.pose, 2 * math.pi if place.kind == INDEX else math.pi
+    for label in place.example.labels:
+        if label.kind == place.kind and math.hypot(label.x - pose.x, label.y - pose.y) < 0.7 * label.size:
+            turn, growth = math.remainder(label.angle - pose.angle, period), math.log(label.size / pose.size)
+            if abs(turn) < 0.9 and abs(growth) < 0.6 and label.visible > MUST_FIND[label.kind] - 0.1:
+                return label, (*pose.offset((label.x, label.y)), turn, growth)
+    return None
+
+
+def true_places(examples: Sequence[Example]) -> list[Place]:
+    return [
+        Place(example, label.kind, label.pose)
+        for example in examples
+        for label in example.labels
+        if label.visible >= MAY_FIND[label.kind]
+    ]
+
+
+def false_places(examples: Sequence[Example], finder: Finder, rng: Generator) -> Iterator[Place]:
+    """The finder's mistakes, which are what the reader will have to turn down."""
+    for example in examples:
+        shrink = example.card_width / (22 * 6 ** rng.random())
+        for tile in tiles(example.frame.box, shrink, 512, context=0):
+            places = (Place(example, each.kind, each.pose) for each in finder.propose(example.frame, tile, 0.06))
+            yield from (place for place in places if _truth(place) is None)
+
+
+def _pick(true: Sequence[Place], false: Sequence[Place], rng: Generator) -> Place:
+    choice = rng.random()
+    place = false[rng.integers(len(false))] if choice < 0.17 else true[rng.integers(len(true))]
+    if choice > 0.94:  # Turned the wrong way, when a 6 must not pass for a 9, or somewhere else on the card.
+        slip = rng.normal(0, (2, 2, 2, 0.4)) if choice > 0.97 else np.array([0, 0, rng.integers(1, 4) * math.pi / 2, 0])
+    else:
+        slip = rng.normal(0, (0.2, 0.2, 0.24, 0.19)) * (1 if choice > 0.6 else 0.35)
+    return place._replace(pose=place.pose.nudged(*slip.tolist()))
+
+
+def reader_batch(
+    true: Sequence[Place], false: Sequence[Place], rng: Generator, count: int
+) -> tuple[Array, Array, Array]:
+    """Inputs; the kind, rank, suit and corner; and the nudge."""
+    places = [_pick(true, false, rng) for _ in range(count)]
+    classes, nudges = np.full((count, 4), IGNORED), np.zeros((count, 4), np.float32)
+    classes[:, 0] = NEITHER
+    for row, truth in enumerate(map(_truth, places)):
+        if truth:
+            label, nudges[row] = truth
+            classes[row] = (
+                (INDEX, label.rank, label.suit, label.corner) if label.kind == INDEX else (BACK, *[IGNORED] * 3)
+            )
+    crops = [patch.crop(place.example.frame, place.pose, place.kind) for place in places]
+    return patch.reader_input(_recoloured(crops, rng)), classes, nudges
