@@ -28,7 +28,7 @@ class Converter:
     """Makes upright Frames, all of the first one's size. Planar 8-bit YUV is not copied."""
 
     def __init__(self) -> None:
-        self._size: tuple[int, int] | None = None
+        self._size: tuple[int, ...] = ()
         self._scaler = VideoReformatter()
 
     def frame(self, picture: av.VideoFrame, t: float, index: int) -> Frame:
@@ -43,11 +43,12 @@ class Converter:
             y, u, v = (np.ascontiguousarray(np.rot90(plane, turns)) for plane in (y, u, v))
         return Frame(y, u, v, t, index, full_range, matrix)
 
-    def _planar(self, picture: av.VideoFrame, size: tuple[int, int], full_range: bool) -> av.VideoFrame:
+    def _planar(self, picture: av.VideoFrame, size: tuple[int, ...], full_range: bool) -> av.VideoFrame:
         levels = ColorRange.JPEG if full_range else ColorRange.MPEG
         return self._scaler.reformat(
             picture,
-            *size,
+            size[0],
+            size[1],
             "yuv420p",
             dst_colorspace=Colorspace.ITU601 if _is_rgb(picture) else None,
             src_color_range=levels,

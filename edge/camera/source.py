@@ -1,7 +1,7 @@
 """Opens any source of frames."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import av
@@ -54,8 +54,9 @@ def open_source(source: Source, camera: CameraSettings | None = None) -> Iterato
     if isinstance(opened, Pictures):
         yield opened
     else:
-        with opened:
-            yield Video(opened, name, live=not isinstance(source, Path) or source.is_char_device())
+        live = not isinstance(source, Path) or source.is_char_device()
+        with opened, closing(Video(opened, name, live)) as video:
+            yield video
 
 
 def find_camera() -> Path:

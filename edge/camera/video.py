@@ -1,7 +1,8 @@
 """Frames from whatever FFmpeg has opened: a file, a V4L2 device or an RTSP stream."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from typing import cast
 
 import av
 from av.container import InputContainer
@@ -34,6 +35,16 @@ class Timeline:
         return self._last
 
 
+def _copied(packet: "av.Packet[av.VideoStream]") -> "av.Packet[av.VideoStream]":
+    """A V4L2 packet is the driver's own memory, which is unmapped on closing. A raw frame would point into it."""
+    if not packet.size:
+        return packet
+    copy: av.Packet[av.VideoStream] = av.Packet(packet.size)
+    copy.update(memoryview(packet))
+    copy.stream, copy.pts, copy.time_base = packet.stream, packet.pts, packet.time_base
+    return copy
+
+
 class Video:
     def __init__(self, container: InputContainer, name: str, live: bool) -> None:
         streams = [s for s in container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
@@ -42,6 +53,8 @@ class Video:
         self._container, self._stream = container, streams[0]
         # Frame threads would add CPU, memory and delay.
         self._stream.codec_context.thread_count = 1
+        self._packets = container.demux(self._stream)
+        self._borrowed = "v4l2" in container.format.name
         self._damaged = 0
         self._read_s = 0.0
         self.name, self.live = name, live
@@ -64,8 +77,12 @@ class Video:
             raise InputError(f"{self.name} has no picture that can be decoded.")
         self._report_faults(frame.t)
 
+    def close(self) -> None:
+        # The demuxer must give its last packet back before the device goes.
+        cast(Generator[object, None, None], self._packets).close()
+
     def _pictures(self) -> Iterator[av.VideoFrame]:
-        for packet in self._container.demux(self._stream):
+        for packet in map(_copied, self._packets) if self._borrowed else self._packets:
             self._note(packet)
             try:
                 yield from packet.decode()
