@@ -11,8 +11,8 @@ DEALER = 0
 # Each kind of act, with the seconds that it takes at an ordinary pace.
 SECONDS = {
     # The dealer, with cards
-    "deal": 0.95,  # from the shoe to a hand
-    "deal_across": 1.1,  # the one card of a double, sideways
+    "deal": 1.05,  # from the shoe to a hand
+    "deal_across": 1.2,  # the one card of a double, sideways
     "peek": 1.3,  # at the hole card
     "turn": 0.9,  # a face-down card, face up
     "part": 1.2,  # the second card of `hand` becomes the first of `hand + 1`; later hands move up by one
@@ -27,15 +27,15 @@ SECONDS = {
     "load": 1.5,  # the shuffled cards go into the shoe
     "clear_hands": 1.8,
     # The dealer, with chips
-    "pay": 1.3,  # a stack from the tray, beside the wager
-    "take": 1.0,  # the wager, to the tray
-    "take_half": 1.5,
+    "pay": 1.45,  # a stack from the tray, beside the wager
+    "take": 1.25,  # the wager, to the tray
+    "take_half": 2.1,
     "knock": 1.0,  # a push
     "pass": 0.1,  # nothing is done for a hand that was due something
     "pay_insurance": 1.3,
-    "take_insurance": 1.0,
+    "take_insurance": 1.1,
     "pay_side": 1.3,
-    "take_side": 1.0,
+    "take_side": 1.25,
     "take_tip": 1.3,
     "count": 2.2,  # breaks a wager down and stacks it again
     "change": 3.0,  # takes what `offer_cash` or `offer_chips` left, and pushes chips to the player

@@ -43,6 +43,7 @@ def _touch(course: Course, rule: str, hand: PlayedHand) -> None:
     course.violate(rule, hand.who if kind == "touch_tray" else hand.seat, act.end - TOUCH_SECONDS, act.end, detail)
     if kind == "touch_tray":  # only a dealer who has stopped to look away leaves room for this
         course.wait_for_all()
+        course.pause(0.6, 1.0)
 
 
 def _switch(course: Course, hand: PlayedHand) -> Card:

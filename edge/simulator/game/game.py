@@ -86,8 +86,8 @@ class Game:
 
     def _shuffle(self, course: Course) -> None:
         course.note("shuffle")
-        course.do("shuffle")
         cutter = self._chance.choice(list(self.house.players.values())).spots[0]
+        course.do("shuffle", seat=cutter)
         course.do("cut", cutter, cutter)
         course.do("load")
         self._shoe.shuffle()

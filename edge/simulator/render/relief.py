@@ -43,7 +43,7 @@ class Relief:
 
     def spot(self, at: complex, direction: complex, length: float, width: float) -> Array:
         """A soft-edged ellipse, from 0 to 1."""
-        spot = np.zeros_like(self.x)
+        spot: Array = np.zeros_like(self.x)
         corner = at - complex(self.bounds.left, self.bounds.top)
         part = Box.around((corner.real, corner.imag), max(length, width)).slices(1 / self.detail)
         local = (self.x[part] - at.real + 1j * (self.y[part] - at.imag)) / direction

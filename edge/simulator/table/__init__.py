@@ -1,0 +1,1 @@
+"""A blackjack table as video: the acts of `edge.simulator.game`, done by hands."""
