@@ -1,0 +1,56 @@
+"""Finds the chips in a still picture, whatever their size."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from edge.geometry import Image
+from edge.objects.chips.net import BEST_RADIUS, SMALLEST_RADIUS, Chip, Mark, distinct, judge, portrait, scout
+
+SURE = 0.8
+SIZE_SPREAD = 1.45
+"""Chips on one table differ in size by no more than this factor from the usual one, even in a tilted view."""
+MOST_CHIPS_ACROSS = 80
+"""Smaller chips than this many to the picture's longer side are not sought, which bounds the work."""
+MOST_MARKS_OF_A_SIZE = 500
+DEEP_SHADE = 0.5
+"""Where nothing reaches this share of the picture's highlights, chips are off the lit table, in a case or a rack."""
+
+
+def find_chips(picture: Image) -> list[Chip]:
+    """The single chips and the tops of stacks in a BGR picture, from top to bottom."""
+    darkest = DEEP_SHADE * _highlights(picture[::8, ::8])
+    chips = [_look_twice(picture, mark) for mark in marks_of_any_size(picture)]
+    lit = [
+        chip
+        for chip in chips
+        if chip.confidence >= SURE and _highlights(portrait(picture, Mark(chip.centre, chip.radius, 1))) >= darkest
+    ]
+    return sorted(distinct(_of_one_size(lit)), key=lambda chip: chip.centre[::-1])
+
+
+def marks_of_any_size(picture: Image) -> Iterator[Mark]:
+    radius = max(max(picture.shape[:2]) / MOST_CHIPS_ACROSS / 2 * BEST_RADIUS / SMALLEST_RADIUS, BEST_RADIUS)
+    while radius < 0.7 * min(picture.shape[:2]):
+        yield from scout(picture, radius)[:MOST_MARKS_OF_A_SIZE]
+        radius *= 1.6
+
+
+def alike_in_size(radius: float, other: float) -> bool:
+    return 1 / SIZE_SPREAD < radius / other < SIZE_SPREAD
+
+
+def _look_twice(picture: Image, mark: Mark) -> Chip:
+    """The second look is better centred, and what is no chip seldom passes both."""
+    first = judge(picture, mark)
+    return first if first.confidence < 0.5 else judge(picture, Mark(first.centre, first.radius, first.confidence))
+
+
+def _of_one_size(chips: list[Chip]) -> list[Chip]:
+    """Those of the size that has the most support. The rest are inlays, dials and other round things."""
+    groups = ([other for other in chips if alike_in_size(other.radius, chip.radius)] for chip in chips)
+    return max(groups, key=lambda group: sum(chip.confidence**8 for chip in group), default=[])
+
+
+def _highlights(picture: Image) -> float:
+    return float(np.quantile(picture.max(axis=2), 0.98))

@@ -1,0 +1,1 @@
+"""Renders tables with chips and trains the net that finds them."""
