@@ -18,7 +18,7 @@ VARIANCE_FLOOR = 0.05
 COPIES = 80
 DISTORTION = (0.15, 0.15, 0.075)
 """Standard deviations of turn, stretch and slant."""
-LOOP_PENALTY = 0.75
+LOOP_PENALTY = 0.4
 """Nats a step by which a model with loops must beat one without, since it accepts so much more."""
 
 _EVENLY = np.linspace(0, 1, STEPS + 1)
@@ -36,6 +36,9 @@ class Shape:
         middles -= self.centre
         self.spread = float(np.sqrt(np.vdot(middles, middles).real / STEPS)) + _TINY
         """The root mean square distance from the centre."""
+        self.length = float(travelled[-1])
+        self.winding = self.length / self.spread
+        """3.5 for a straight line and 6.3 for a circle. It grows with every repeat."""
         self._steps = np.empty((STEPS, 2), complex)
         self._steps[:, 0], self._steps[:, 1] = middles / self.spread, moves / (np.abs(moves) + _TINY)
 

@@ -77,6 +77,7 @@ class Action(Stored):
     place: tuple[Range, Range] | None
     """Where on an article the motion is centred, along its two axes. None for a gesture, which needs no article."""
     spread: Range
+    winding: Range
     seconds: Range
     rest: Interval
     """The least stillness before and after."""
@@ -89,7 +90,7 @@ class Action(Stored):
     def view(self, motion: Motion) -> View | None:
         """The motion as this action sees it, unless its timing, size or place rules it out."""
         timely = motion.rest_before >= self.rest and motion.longest_pause <= self.pause
-        if not (timely and _within(motion.seconds, self.seconds)):
+        if not (timely and _within(motion.seconds, self.seconds) and _within(motion.shape.winding, self.winding)):
             return None
         view = motion.from_article if self.place else motion.from_person
         if not (view and _within(view.spread, self.spread)):

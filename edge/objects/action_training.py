@@ -19,10 +19,12 @@ LEAST_TOLERANCE = 0.8
 """The same, when the recording shows other motion that is much like the action."""
 SIZE_SLACK = 1.8
 TIME_SLACK = 2.0
+WINDING_SLACK = 1.4
 PLACE_SLACK = 0.35
 """As a share of the article's size."""
 LONGEST_REST = 0.25
-SHORTEST_PAUSE = 0.3
+HESITATION = 0.3
+"""Seconds of stillness that mean nothing: any action may hold them, and none needs them around it."""
 
 
 class Span(NamedTuple):
@@ -65,7 +67,7 @@ class Recording:
         found = [example for id_ in self._strokes if span.hand in (None, id_) and (example := self._during(span, id_))]
         if not found:
             raise InputError(f"{span}: no hand moves then. See what is tracked with `catwalk replay --annotate`.")
-        best = max(found, key=lambda example: example.motion.length)
+        best = max(found, key=lambda example: example.motion.shape.length)
         if best.motion.seconds > min(3 * (span.end - span.start) + 1, MAX_SECONDS):
             moving = f"{best.motion.start:.1f} to {best.motion.end:.1f} s"
             raise InputError(f"{span}: the hand moves from {moving}. It must rest just before and after the action.")
@@ -115,9 +117,10 @@ def _draft(name: str, examples: list[Example]) -> Action:
         name=name,
         place=place if on_article else None,
         spread=_scaled([view.spread for view in views], SIZE_SLACK),
+        winding=_scaled([motion.shape.winding for motion in motions], WINDING_SLACK),
         seconds=_scaled([motion.seconds for motion in motions], TIME_SLACK),
-        rest=min(rest / 2, LONGEST_REST),
-        pause=min(max(1.5 * max(motion.longest_pause for motion in motions), SHORTEST_PAUSE), MAX_SECONDS),
+        rest=min(max(rest - HESITATION, 0) / 2, LONGEST_REST),
+        pause=min(max(1.5 * max(motion.longest_pause for motion in motions), HESITATION), MAX_SECONDS),
         threshold=0.0,
         model=Model.of(learn_shape(paths)),
     )

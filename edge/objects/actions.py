@@ -65,7 +65,7 @@ class Recogniser:
             accepted = [(action, score) for action, score in self._judge.scores(motion) if score >= action.threshold]
             if accepted:
                 action, score = max(accepted, key=lambda pair: pair[1])
-                self._candidates.append(Candidate(action, motion, (score - action.threshold) * motion.length))
+                self._candidates.append(Candidate(action, motion, (1 + score - action.threshold) * motion.shape.length))
 
     def _drop_unrested(self, moved_again: float) -> None:
         self._candidates = [each for each in self._candidates if moved_again - each.motion.end >= each.action.rest]

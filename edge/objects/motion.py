@@ -22,10 +22,16 @@ STILL = 0.25
 SLOWING = 3
 """A rest is this many times as long as the stroke has taken, on average, from one point to the next."""
 CERTAIN_REST = 0.4
+DIP = 0.6
+"""People seldom stop between two movements. A dip under this share of the top speed is a rest of no length."""
+BRISK = 0.12
+"""In palm radii a tick. In a stroke that is slower than this, dips are the tracker's noise."""
+SURGE, STEADY = 2.5, 0.7
+"""So is a spurt to this many times the mean speed of a stroke that has lasted this many seconds."""
 LOST = 0.4
 """Seconds unseen after which a hand has gone."""
 MAX_SECONDS = 10.0
-MAX_STROKES = 16
+MAX_STROKES = 24
 """The most that one action can have."""
 
 
@@ -64,6 +70,7 @@ class Trail:
         self._raw = self._smooth = self._anchor = complex(*hand.centre)
         self._stroke: Stroke | None = None
         self._last_end = -cmath.inf
+        self._speed = self._top_speed = self._travelled = 0.0
 
     @property
     def moving_since(self) -> float | None:
@@ -79,11 +86,7 @@ class Trail:
         while self._clock + TICK <= t + 1e-6 and t > self._seen:
             self._clock += TICK
             between = point + (self._raw - point) * (t - self._clock) / (t - self._seen)
-            self._smooth += SMOOTHING * (between - self._smooth)
-            if abs(self._smooth - self._anchor) > STILL * hand.radius:
-                self._move(hand, pose)
-            elif self._stroke and self._has_rested(self._stroke):
-                ended += self.finish()
+            ended += self._tick(SMOOTHING * (between - self._smooth), hand, pose)
         self._seen, self._raw = t, point
         return ended
 
@@ -95,6 +98,26 @@ class Trail:
         self._last_end = stroke.end
         stroke.samples.append(stroke.samples[-1]._replace(point=self._smooth))
         return [stroke]
+
+    def _tick(self, shift: complex, hand: Hand, pose: Pose | None) -> list[Stroke]:
+        speed = abs(shift)
+        ended = self.finish() if self._sets_off_again(speed, BRISK * hand.radius) else []
+        self._smooth += shift
+        if self._stroke is None:
+            self._top_speed = self._travelled = 0.0
+        self._speed, self._top_speed, self._travelled = speed, max(self._top_speed, speed), self._travelled + speed
+        if abs(self._smooth - self._anchor) > STILL * hand.radius:
+            self._move(hand, pose)
+        elif self._stroke and self._has_rested(self._stroke):
+            return self.finish()
+        return ended
+
+    def _sets_off_again(self, speed: float, brisk: float) -> bool:
+        if self._stroke is None or self._stroke.is_jitter or speed <= self._speed:
+            return False
+        ticks = (self._clock - self._stroke.start) / TICK
+        dipped = self._speed < DIP * self._top_speed and self._top_speed > brisk
+        return dipped or (ticks > STEADY / TICK and speed > SURGE * self._travelled / ticks)
 
     def _move(self, hand: Hand, pose: Pose | None) -> None:
         if self._stroke is None:
@@ -139,10 +162,6 @@ class Motion:
     @cached_property
     def shape(self) -> Shape:
         return Shape(self.path)
-
-    @property
-    def length(self) -> float:
-        return float(np.abs(np.diff(self.path)).sum())
 
     @property
     def pose(self) -> Pose | None:

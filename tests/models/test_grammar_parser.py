@@ -6,6 +6,7 @@ from collections import defaultdict
 import nltk
 import pytest
 
+from benchmarks._grammars import as_nltk
 from edge.errors import InputError
 from edge.models import grammar_parser
 from edge.models.grammar import parse_grammar
@@ -130,16 +131,6 @@ def test_viterbi_agrees_with_nltk(seed):
         if tree:
             assert parser.best().log_probability == pytest.approx(math.log(tree.prob()))
             check_tree(grammar, parser.best(), [{word: 1} for word in words], Recovery())
-
-
-def as_nltk(grammar):
-    totals = total_weights(grammar.rules)
-    symbol = lambda name: name if is_terminal(name) else nltk.Nonterminal(name)  # noqa: E731
-    productions = [
-        nltk.ProbabilisticProduction(symbol(r.name), list(map(symbol, r.symbols)), prob=r.weight / totals[r.name])
-        for r in grammar.rules
-    ]
-    return nltk.PCFG(symbol(grammar.start), productions)
 
 
 def inside(grammar, words):
