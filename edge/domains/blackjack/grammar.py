@@ -14,6 +14,7 @@ from edge.models.grammar_tree import Parse
 FILE = "blackjack.grammar"
 SURE = 0.8
 """The posterior at which a violation is alerted."""
+WORTH_A_LOOK = 0.1
 MISSED = 0.01
 SUBSTITUTED_SHARE = 0.25
 SEEN_EVENTS = ("card", "up", "hole", "reveal", "draw", "double", "split", "part", "sweep", "yield", "pay", "take")
@@ -64,6 +65,11 @@ class Group:
     def doubted(self) -> bool:
         """The cards as read show a fault by the dealer that was put down to the reading."""
         return any(symbol.instead for symbol in self._suspects)
+
+    def expects_card(self) -> bool:
+        expected = self.parser.expected()
+        own = ("card", "part", "sweep", "yield") if self._kind == "seat" else ("up", "hole", "reveal", "draw")
+        return sum(expected.get(terminal, 0) for terminal in own) > WORTH_A_LOOK
 
     def read(self, symbol: Symbol) -> None:
         if symbol.accusation:

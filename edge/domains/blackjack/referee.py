@@ -64,11 +64,12 @@ class Referee:
         self._due = min(self.round.due, over)
         return told
 
+    def flush(self, now: float) -> list[Event]:
+        """No more will be seen for now. A round that has been swept is over; any other stays open."""
+        return self._close(now) if self.round and self.round.swept else self.advance(now)
+
     def finish(self, now: float) -> list[Event]:
-        told: list[Event] = []
-        if self.round:
-            told = self._alerts(self.round.advance(NEVER), now)
-            told += self._close(now)
+        told = self.flush(now) + self._close(now)
         return [*told, self._statistics.report(now)] if self._statistics.rounds % STATISTICS_EVERY_ROUNDS else told
 
     def _blind(self, at: float) -> None:

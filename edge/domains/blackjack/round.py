@@ -48,6 +48,8 @@ class Round:
         self.moves: list[Move] = []
         self.proved: list[Accusation] = []
         self.groups = {DEALER: Group("dealer", house.grammar, house.recovery)}
+        self.expects_cards: tuple[int, ...] = ()
+        """The seats at which the grammar expects a card to come or to go."""
         self._house = house
         self._narrator = Narrator(self.ledger, house.rules, house.shoe_game, trusting=house.recovery is None)
         self._waiting: list[tuple[float, int, TableEvent]] = []
@@ -103,6 +105,7 @@ class Round:
         for group in groups:
             group.read(symbol)
             self._judge(group)
+        self.expects_cards = tuple(seat for seat, group in self.groups.items() if group.expects_card())
 
     def _group(self, seat: int) -> Group:
         if seat not in self.groups:

@@ -1,0 +1,77 @@
+"""Blackjack, as it plugs into the Scene."""
+
+from collections.abc import Sequence
+
+from edge.domains.blackjack.grammar import RECOVERY, shipped_grammar, under_rules
+from edge.domains.blackjack.layout import Layout
+from edge.domains.blackjack.referee import Referee
+from edge.domains.blackjack.round import House, Round
+from edge.domains.blackjack.rules import Rules
+from edge.domains.blackjack.table_events import TableEvent
+from edge.domains.blackjack.watcher import Watcher
+from edge.events import Event
+from edge.geometry import Box
+from edge.models.grammar import Grammar
+from edge.scene.scene import Scene
+from edge.scene.zones import Zone
+
+CATCH_UP_SECONDS = 1.5
+"""Cards that are found this soon after the picture begins, or comes back, were dealt unseen."""
+
+
+class Blackjack:
+    """`grammar` replaces the shipped one, as after `catwalk grammar`."""
+
+    def __init__(self, rules: Rules, zones: Sequence[Zone], grammar: Grammar | None = None) -> None:
+        roles = [zone.role for zone in zones]
+        house = House(rules, under_rules(grammar or shipped_grammar(), rules), "shoe" in roles, RECOVERY)
+        self._zones = zones
+        self._referee = Referee(house, roles.count("bet"))
+        self._watcher: Watcher | None = None
+        self._round: Round | None = None
+        self._blind = True
+        self._attention: list[Box] = []
+        self._expected: tuple[int, ...] | None = None
+
+    def step(self, scene: Scene, events: Sequence[Event]) -> list[Event]:
+        frame, told = scene.sight.frame, []
+        if self._watcher is None or self._watcher.layout.size != (frame.width, frame.height):
+            self._watcher, self._expected = Watcher(Layout(self._zones, frame.width, frame.height)), None
+            told += self._referee.setup.crossed(self._watcher.layout.crossed_seats(), frame.t)
+        if self._blind:
+            self._blind = False
+            self._referee.hear(TableEvent("blind", frame.t + CATCH_UP_SECONDS), frame.t)
+        for event in self._watcher.step(scene):
+            told += self._hear(event, self._watcher, frame.t)
+        told += self._referee.advance(frame.t)
+        self._attend(self._watcher.layout)
+        return told
+
+    def suspend(self, t: float) -> list[Event]:
+        """What was proved while the picture was good is still reported."""
+        self._blind = True
+        return self._referee.flush(t) + self._referee.hear(TableEvent("blind", t), t)
+
+    def finish(self, t: float) -> list[Event]:
+        return self._referee.finish(t)
+
+    def attention(self) -> Sequence[Box]:
+        return self._attention
+
+    def _hear(self, event: TableEvent, watcher: Watcher, now: float) -> list[Event]:
+        told = self._referee.hear(event, now)
+        if self._referee.round is not self._round:
+            self._round = self._referee.round
+            if self._round is None:
+                watcher.spots.unlock()
+            for stake in list(watcher.spots.lock(self._round.opened)) if self._round else []:
+                self._referee.hear(stake, now)
+        return told
+
+    def _attend(self, layout: Layout) -> None:
+        """Wagers always matter. Of the cards zones, those count where the grammar expects a card."""
+        expected = self._referee.round.expects_cards if self._referee.round else ()
+        if expected != self._expected:
+            self._expected = expected
+            areas = [layout.cards[seat] for seat in expected or layout.cards]
+            self._attention = [area.box for area in (*areas, *layout.bets.values(), *layout.insurance)]

@@ -1,0 +1,68 @@
+"""Watches players' hands beyond the betting spots: at the cards, on the insurance line and in the tray."""
+
+from collections.abc import Iterator, Sequence
+from math import dist
+
+from edge.domains.blackjack.arms import Stop, ramp
+from edge.domains.blackjack.layout import Layout
+from edge.domains.blackjack.piles import Pile
+from edge.domains.blackjack.table_events import DEALER, TableEvent
+from edge.geometry import Point
+from edge.objects.chips.stack import Stack
+
+LEAST_STOP_SECONDS, SURE_STOP_SECONDS = 0.1, 0.35
+INSURING_SECONDS = 2.0
+WAIT_SECONDS = 0.9
+"""For the chips or the other card that would show what the hand was there for."""
+
+
+class Reaches:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._waiting: list[tuple[Stop, TableEvent]] = []
+        self._explained: list[TableEvent] = []
+        self._last_stack = 0
+
+    def stopped(self, stop: Stop, piles: Sequence[Pile]) -> Iterator[TableEvent]:
+        if stop.who == DEALER or stop.seconds < LEAST_STOP_SECONDS:
+            return
+        hand, lasting = stop.hand, ramp(stop.seconds, LEAST_STOP_SECONDS, SURE_STOP_SECONDS)
+        tray = self._layout.tray
+        if tray and (away := tray.outside(hand.tip) / hand.radius) < 0.3:
+            yield TableEvent("tray", stop.at, stop.who, stop.who, 0.4 + 0.58 * lasting * ramp(away, 0.3, -0.3))
+        elif any(line.outside(hand.tip) < 0 for line in self._layout.insurance):
+            return
+        elif covered := self._covered(stop, piles):
+            away, seat = covered
+            sure = 0.4 + 0.57 * lasting * ramp(away, 1.0, 0.6)
+            self._waiting.append((stop, TableEvent("handle", stop.at, stop.who, seat, sure)))
+
+    def insurance(self, stacks: Sequence[Stack]) -> Iterator[TableEvent]:
+        """New chips on the insurance line, before the nearest seat."""
+        for stack in stacks:
+            if stack.id > self._last_stack:
+                self._last_stack = stack.id
+                if any(line.outside(stack.centre) < stack.radius for line in self._layout.insurance):
+                    seat = min(self._layout.bets, key=lambda seat: abs(self._layout.sideways(seat, stack.centre)))
+                    yield TableEvent("insure", stack.since, seat, seat, stack.confidence)
+
+    def step(self, others: Sequence[TableEvent], t: float) -> Iterator[TableEvent]:
+        """A hand that was over the cards to insure, switch or handle chips is not reported again for that."""
+        self._explained += [event for event in others if event.kind in ("insure", "switch", "add", "tray")]
+        for waiting in [each for each in self._waiting if t > min(each[0].end, each[0].at + 0.5) + WAIT_SECONDS]:
+            self._waiting.remove(waiting)
+            event = waiting[1]
+            if not any(
+                other.seat == event.seat and abs(other.at - event.at) < INSURING_SECONDS for other in self._explained
+            ):
+                yield event
+        del self._explained[:-8]
+
+    @staticmethod
+    def _covered(stop: Stop, piles: Sequence[Pile]) -> tuple[float, int] | None:
+        """How far the fingers are from the middle of the nearest card, in card widths, and whose card it is."""
+        hand = stop.hand
+        points: list[Point] = [hand.tip, ((hand.tip[0] + hand.centre[0]) / 2, (hand.tip[1] + hand.centre[1]) / 2)]
+        cards = [(slot.card, pile.seat) for pile in piles if pile.swept is None and pile.seat for slot in pile.slots]
+        near = [(dist(point, card.centre) / card.width, seat) for card, seat in cards for point in points]
+        return min(near) if near and min(near)[0] < 1 else None

@@ -1,0 +1,225 @@
+"""Watches the betting spots: what changed while a hand was there, and whose hand it was."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import dist, inf
+from typing import NamedTuple
+
+from edge.domains.blackjack.arms import Arms, Stop, ramp
+from edge.domains.blackjack.layout import Layout
+from edge.domains.blackjack.table_events import DEALER, Kind, TableEvent
+from edge.geometry import Point
+from edge.objects.chips.stack import Stack
+
+CALM_SECONDS = 0.3
+"""A visit's changes are gathered for this long, so that a second stack is not taken for a touch of the first."""
+LONGEST_VISIT_SECONDS = 2.5
+# Lengths are in chip radii.
+ON_TOP, BESIDE = 1.1, 3.8
+NEAR_PALMS = 2.5
+"""How far from its fingers a hand can have moved chips."""
+
+
+class Seen(NamedTuple):
+    """A stack as it was when the spot was last read."""
+
+    id: int
+    centre: Point
+    radius: float
+    value: float | None
+    changes: int
+    confidence: float
+
+    @classmethod
+    def of(cls, stack: Stack) -> "Seen":
+        return cls(stack.id, stack.centre, stack.radius, stack.value, stack.changes, stack.confidence)
+
+
+@dataclass(slots=True)
+class Spot:
+    seat: int
+    stacks: dict[int, Seen] = field(default_factory=dict)
+    wagers: list[Seen] = field(default_factory=list)
+    """The bet, then what was added to double or split. It keeps one that a player took away."""
+    paid: bool = False
+    disturbed: float | None = None
+    stirred: float = 0.0
+    """When it was last seen to be covered or changing."""
+    signature: tuple[tuple[int, int], ...] = ()
+    judged: Stop | None = None
+
+
+class Difference(NamedTuple):
+    new: list[Seen]
+    gone: list[Seen]
+    altered: list[tuple[Seen, Seen]]
+    """Each before and after."""
+
+
+class Spots:
+    def __init__(self, layout: Layout, arms: Arms) -> None:
+        self._layout, self._arms = layout, arms
+        self._spots = {seat: Spot(seat) for seat in layout.bets}
+        self._seats: dict[int, int | None] = {}
+        """By stack."""
+        self._locked_at = inf
+
+    def lock(self, at: float) -> Iterator[TableEvent]:
+        """The first card is out. On each spot the stack nearest the middle is the wager."""
+        self._locked_at = at
+        for spot in self._spots.values():
+            spot.wagers, spot.paid = [], False
+            if wager := self._wager_among(spot, list(spot.stacks.values())):
+                spot.wagers = [wager]
+                yield TableEvent("stake", at, seat=spot.seat, confidence=wager.confidence, amount=wager.value)
+
+    def unlock(self) -> None:
+        self._locked_at = inf
+
+    def left(self, sweep: TableEvent, since: float) -> Iterator[TableEvent]:
+        """If the dealer had a hand at the wager after `since`, it may have been settled unseen."""
+        spot = self._spots[sweep.seat]
+        if spot.wagers and not spot.paid:
+            wager = spot.wagers[0]
+            away, _ = self._arms.nearest(wager.centre, since, sweep.at - 0.5, dealer=True)
+            sure = wager.confidence * (0.6 + 0.4 * ramp(away, 1.2, 2.0)) * (1 if spot.disturbed is None else 0.97)
+            yield TableEvent("left", sweep.at, seat=spot.seat, confidence=sure)
+
+    def step(self, stacks: list[Stack], t: float) -> Iterator[TableEvent]:
+        by_seat = self._sort(stacks)
+        for spot in self._spots.values():
+            here = by_seat.get(spot.seat, [])
+            self._notice(spot, here, t)
+            if spot.disturbed is None:
+                continue
+            if t - spot.stirred >= CALM_SECONDS or t - spot.disturbed >= LONGEST_VISIT_SECONDS:
+                yield from self._read(spot, {stack.id: Seen.of(stack) for stack in here}, spot.disturbed, t)
+
+    def _sort(self, stacks: list[Stack]) -> dict[int, list[Stack]]:
+        if len(self._seats) > 2 * len(stacks):
+            self._seats.clear()
+        by_seat: dict[int, list[Stack]] = {}
+        for stack in stacks:
+            if stack.id not in self._seats:
+                seat = self._layout.nearest_bet(stack.centre)
+                self._seats[stack.id] = (
+                    seat if self._layout.bets[seat].outside(stack.centre) < 2.5 * stack.radius else None
+                )
+            if near := self._seats[stack.id]:
+                by_seat.setdefault(near, []).append(stack)
+        return by_seat
+
+    def _notice(self, spot: Spot, here: list[Stack], t: float) -> None:
+        signature = tuple((stack.id, stack.changes) for stack in here)
+        wagers = [wager.id for wager in spot.wagers]
+        times = [stack.disturbed for stack in here if stack.disturbed is not None and stack.id in wagers]
+        if signature != spot.signature:
+            times += [t, *(stack.changed for stack in here if (stack.id, stack.changes) not in spot.signature)]
+            spot.signature = signature
+        if times:
+            spot.stirred = t
+            spot.disturbed = (
+                max(min(times), t - LONGEST_VISIT_SECONDS / 2) if spot.disturbed is None else spot.disturbed
+            )
+
+    def _read(self, spot: Spot, stacks: dict[int, Seen], since: float, t: float) -> Iterator[TableEvent]:
+        difference = _compare(spot.stacks, stacks)
+        spot.stacks, spot.disturbed = stacks, None
+        if self._locked_at == inf:
+            return
+        if not spot.wagers:
+            yield from self._first_chips(spot, difference.new, since - 1, t)
+            return
+        wagers = {wager.id for wager in spot.wagers}
+        difference = Difference(
+            [new for new in difference.new if self._is_beside(spot, new)],
+            [old for old in difference.gone if old.id in wagers],
+            [pair for pair in difference.altered if pair[0].id in wagers],
+        )
+        successors = {old.id: new for old, new in difference.altered}
+        spot.wagers = [successors.get(wager.id, wager) for wager in spot.wagers]
+        yield from self._visit(spot, difference, since - 1 if difference.new else since - 0.2, t)
+
+    def _visit(self, spot: Spot, difference: Difference, since: float, t: float) -> Iterator[TableEvent]:
+        changed = [*difference.new, *difference.gone, *(after for _, after in difference.altered)]
+        if not changed:
+            yield from self._touch(spot, since, t)
+            return
+        stop, sure = self._doer(changed[0].centre, since, t)
+        by_dealer = stop is None or stop.who == DEALER
+        kind = self._dealers_act(spot, difference) if by_dealer else self._players_act(spot, difference)
+        spot.judged = stop
+        sure *= min(stack.confidence for stack in changed)
+        yield TableEvent(kind, stop.at if stop else t - 1, stop.who if stop else DEALER, spot.seat, sure)
+
+    def _dealers_act(self, spot: Spot, difference: Difference) -> Kind:
+        if len(difference.new) > len(difference.gone):
+            spot.paid = True
+            return "pay"
+        if len(difference.gone) > len(difference.new):
+            spot.wagers = [wager for wager in spot.wagers if wager not in difference.gone]
+            return "take"
+        spot.wagers = [wager for wager in spot.wagers if wager not in difference.gone] + difference.new
+        return "count"
+
+    def _players_act(self, spot: Spot, difference: Difference) -> Kind:
+        """The dearest chips belong at the bottom, so a cheaper one on top was added. A dearer one may be either."""
+        spot.wagers += difference.new
+        if len(difference.new) > len(difference.gone):
+            return "add"
+        if len(difference.gone) > len(difference.new):
+            return "pinch"
+        cheaper = any(new.value and old.value and new.value < old.value for old, new in difference.altered)
+        return "cap" if cheaper else "touch"
+
+    def _touch(self, spot: Spot, since: float, t: float) -> Iterator[TableEvent]:
+        """Nothing looks different, so only fingers that rest right on the wager count."""
+        for wager in spot.wagers:
+            away, stop = self._arms.nearest(wager.centre, since, t, dealer=False)
+            if stop and stop is not spot.judged and wager.id in spot.stacks and away < 1.5 and stop.seconds > 0.1:
+                spot.judged = stop
+                sure = 0.4 + 0.57 * ramp(away, 1.5, 0.7) * ramp(stop.seconds, 0.1, 0.35)
+                yield TableEvent("touch", stop.at, stop.who, spot.seat, sure)
+
+    def _first_chips(self, spot: Spot, new: list[Seen], since: float, t: float) -> Iterator[TableEvent]:
+        wager = self._wager_among(spot, new)
+        if wager is None:
+            return
+        stop, sure = self._doer(wager.centre, since, t)
+        if stop and stop.who != DEALER and stop.start > self._locked_at:
+            spot.wagers, spot.judged = [wager], stop
+            yield TableEvent("bet", stop.at, stop.who, spot.seat, sure * wager.confidence)
+        elif not stop or stop.who != DEALER:
+            spot.wagers = [wager]
+            yield TableEvent("stake", t, seat=spot.seat, confidence=wager.confidence, amount=wager.value)
+
+    def _doer(self, place: Point, since: float, t: float) -> tuple[Stop | None, float]:
+        """The stop that changed the chips at a place, and how sure that is."""
+        stops = [self._arms.nearest(place, since, t, dealer) for dealer in (True, False)]
+        (away, stop), (rival, _) = sorted(stops, key=lambda pair: pair[0])
+        if away > NEAR_PALMS:
+            return None, 0.6
+        return stop, 0.6 + 0.399 * ramp(away, NEAR_PALMS, 1.3) * ramp(rival - away, 0, 0.8)
+
+    def _wager_among(self, spot: Spot, stacks: list[Seen]) -> Seen | None:
+        area = self._layout.bets[spot.seat]
+        inside = [stack for stack in stacks if area.outside(stack.centre) < 0]
+        return min(inside, key=lambda stack: dist(stack.centre, area.centre), default=None)
+
+    @staticmethod
+    def _is_beside(spot: Spot, stack: Seen) -> bool:
+        return any(dist(stack.centre, wager.centre) < BESIDE * wager.radius for wager in spot.wagers)
+
+
+def _compare(before: dict[int, Seen], after: dict[int, Seen]) -> Difference:
+    """A stack that is gone, with a new one about where it lay, was altered."""
+    new = [stack for key, stack in after.items() if key not in before]
+    altered = [(old, after[key]) for key, old in before.items() if key in after and after[key].changes != old.changes]
+    gone = []
+    for old in (stack for key, stack in before.items() if key not in after):
+        if successor := next((stack for stack in new if dist(stack.centre, old.centre) < ON_TOP * old.radius), None):
+            new.remove(successor)
+            altered.append((old, successor))
+        else:
+            gone.append(old)
+    return Difference(new, gone, altered)

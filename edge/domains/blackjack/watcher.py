@@ -1,0 +1,71 @@
+"""Turns the Scene into table events."""
+
+from collections.abc import Iterator
+
+from edge.domains.blackjack.arms import Arms
+from edge.domains.blackjack.layout import Layout
+from edge.domains.blackjack.piles import Piles
+from edge.domains.blackjack.reaches import Reaches
+from edge.domains.blackjack.spots import Spots
+from edge.domains.blackjack.table_events import DEALER, TableEvent
+from edge.extraction.sight import Sight
+from edge.scene.scene import Scene
+
+LOOK_EVERY_SECONDS = 0.099
+"""Hands are followed in every frame; cards and chips change too slowly to need it."""
+HIDDEN_SHARE, HIDDEN_SECONDS = 0.9, 5.0
+RELOADED_SHARE = 0.25
+
+
+class Watcher:
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self._arms = Arms(layout)
+        self._piles, self.spots, self._reaches = Piles(layout, self._arms), Spots(layout, self._arms), Reaches(layout)
+        self._next_look = self._next_cover_look = 0.0
+        self._last_clear = dict.fromkeys(layout.cards, 0.0)
+        self._last_card = dict.fromkeys(layout.cards, 0.0)
+
+    def step(self, scene: Scene) -> list[TableEvent]:
+        sight, t = scene.sight, scene.sight.frame.t
+        events: list[TableEvent] = []
+        for stop in self._arms.step(sight.hands, t):
+            events += self._reaches.stopped(stop, self._piles.piles)
+        if sight.changes:
+            events += self._piles.lays(sight.changes, t)
+            events += self._reloading(sight)
+        if t >= self._next_look:
+            self._next_look = t + LOOK_EVERY_SECONDS
+            events += self.spots.step(scene.chips.stacks, t)
+            events += self._cards(scene, t)
+            events += self._reaches.insurance(scene.chips.stacks)
+            events += self._cover(sight)
+            events += list(self._reaches.step(events, t))
+        return events
+
+    def _cards(self, scene: Scene, t: float) -> Iterator[TableEvent]:
+        for event in self._piles.step(scene.cards.cards, t):
+            yield event
+            if event.kind == "card":
+                self._last_card[event.seat] = event.at
+            if event.kind == "sweep" and event.seat != DEALER and not self._piles.holds(event.seat):
+                yield from self.spots.left(event, max(self._last_card[event.seat], self._last_card[DEALER]))
+
+    def _reloading(self, sight: Sight) -> Iterator[TableEvent]:
+        """Between rounds, much of the shoe looks different: shuffled cards have gone into it."""
+        shoe = self.layout.shoe
+        if shoe and not self._piles.piles:
+            if any(change.box.intersection(shoe.box).area > RELOADED_SHARE * shoe.box.area for change in sight.changes):
+                yield TableEvent("shuffle", sight.frame.t)
+
+    def _cover(self, sight: Sight) -> Iterator[TableEvent]:
+        """Someone or something has hidden a place where cards lie, for longer than it takes to deal there."""
+        t = sight.frame.t
+        if t < self._next_cover_look:
+            return
+        self._next_cover_look = t + 1
+        for seat, area in self.layout.cards.items():
+            if sight.hidden(area.box) < HIDDEN_SHARE:
+                self._last_clear[seat] = t
+        if t - min(self._last_clear.values()) > HIDDEN_SECONDS:
+            yield TableEvent("blind", t + 1)
