@@ -20,7 +20,7 @@ from edge.simulator.desk_art import Kind, Surface, desk_top, thing_sprite
 from edge.simulator.render.arm import WITHDRAW_SECONDS, Arm, Moment
 from edge.simulator.render.canvas import Light, View
 from edge.simulator.render.figure import Figure
-from edge.simulator.render.hand import FLAT, GRASP, OPEN, PALM, PINCH, POINT, RELAXED, Pose, fingertip
+from edge.simulator.render.hand import FLAT, GRASP, OPEN, PINCH, POINT, RELAXED, Pose
 from edge.simulator.render.looks import HALF_SHOULDERS, Looks
 from edge.simulator.render.prop import Prop
 from edge.simulator.render.sprite import Colour, unit
@@ -120,9 +120,11 @@ class Desk:
         self._withdraw(arm)
 
     def rest(self, at: Point, seconds: float, arm: Arm | None = None, pose: Pose = RELAXED) -> None:
-        """The palm lies near `at`. With `clock` at 0 it is there in the first frame."""
+        """The palm lies at `at`. With `clock` at 0 it is there in the first frame."""
         arm, palm = arm or self.right, self._view.place(at)
-        tip = palm + unit(palm - self._offstage(arm)) * (fingertip(pose) - PALM).real
+        figure, tip = self._figure(arm), palm
+        for _ in range(3):  # moving the fingertip also turns the hand
+            tip += palm - figure.posture(arm, Moment(0, tip, pose), figure.place).palm
         if self.clock:
             self._reach(arm, tip, pose)
         else:

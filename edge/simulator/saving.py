@@ -2,28 +2,26 @@
 
 import json
 from collections.abc import Iterable
-from fractions import Fraction
 from pathlib import Path
 
-import av
-import numpy as np
-
 from edge.camera.frame import Frame
+from edge.camera.writer import save_clip
+from edge.errors import InputError
 from edge.simulator.render.stage import Record
 
 
-def save_film(folder: Path, frames: Iterable[Frame], truth: Record, config: str | None = None) -> Path:
-    """Writes film.mp4, truth.json and, given a config, table.toml. Returns the film's path."""
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "truth.json").write_text(json.dumps(truth))
-    if config:
-        (folder / "table.toml").write_text(config)
-    with av.open(str(folder / "film.mp4"), "w") as film:
-        options = {"preset": "ultrafast", "crf": "23", "threads": "1"}
-        stream = film.add_stream("libx264", Fraction(truth["fps"]).limit_denominator(1001), options)
-        stream.width, stream.height = truth["width"], truth["height"]
+def save_film(folder: Path, frames: Iterable[Frame], truth: Record, config: str = "") -> Path:
+    """Writes film.mp4, truth.json and table.toml, and overwrites nothing. Returns the film's path."""
+    texts, film = {"truth.json": json.dumps(truth), "table.toml": config}, folder / "film.mp4"
+    if taken := [name for name in (film.name, *texts) if (folder / name).exists()]:
+        raise InputError(f"{folder} already holds {taken[0]}. Name another folder.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, text in texts.items():
+            (folder / name).write_text(text)
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
+    with save_clip(film, truth["fps"]) as write:
         for frame in frames:
-            packed = np.concatenate([frame.y.ravel(), frame.u.ravel(), frame.v.ravel()]).reshape(-1, frame.width)
-            film.mux(stream.encode(av.VideoFrame.from_ndarray(packed, "yuv420p")))
-        film.mux(stream.encode())
-    return folder / "film.mp4"
+            write(frame)
+    return film

@@ -68,7 +68,7 @@ class Figure:
     def postures(self, t: float) -> list[Posture]:
         moments = [arm.at(t) for arm in self.arms]
         neck = self.neck(t, moments)
-        return [self._posture(arm, moment, neck) for arm, moment in zip(self.arms, moments, strict=True)]
+        return [self.posture(arm, moment, neck) for arm, moment in zip(self.arms, moments, strict=True)]
 
     def head_covers(self, t: float, point: complex) -> bool:
         head = self.neck(t, [arm.at(t) for arm in self.arms]) + self.facing * HEAD_AHEAD
@@ -91,7 +91,7 @@ class Figure:
     def _shoulder(self, neck: complex, arm: Arm) -> complex:
         return neck + self.facing * 1j * arm.side * HALF_SHOULDERS * self.looks.size
 
-    def _posture(self, arm: Arm, moment: Moment, neck: complex) -> Posture:
+    def posture(self, arm: Arm, moment: Moment, neck: complex) -> Posture:
         shoulder = self._shoulder(neck, arm)
         reach, size = moment.tip - shoulder, self.looks.size * (1 + 0.07 * moment.lift)
         slack = max(1 - abs(reach) / (REACH * self.looks.size), 0)
@@ -103,7 +103,7 @@ class Figure:
         return Posture(shoulder, wrist - line * FOREARM, wrist, wrist + pointing * PALM, moment.tip, pointing)
 
     def _draw_arm(self, arm: Arm, moment: Moment, neck: complex, detail: float, shadows: complex) -> list[Placed]:
-        posture, looks = self._posture(arm, moment, neck), self.looks
+        posture, looks = self.posture(arm, moment, neck), self.looks
         turn = math.cos(math.pi * moment.roll)
         width = math.copysign(0.6 + 0.4 * abs(turn), turn) * arm.side
         sprite = hand_sprite(moment.pose, *looks.hand_colours(palm_up=turn < 0), detail)

@@ -1,0 +1,110 @@
+"""`catwalk demo`."""
+
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from edge.appliance import Appliance
+from edge.camera.frame import Frame
+from edge.cli.output import print_messages
+from edge.config.load import parse_config
+from edge.envelope import Stamper
+from edge.events import Event
+from edge.simulator.desk import busy_desk
+from edge.simulator.render.stage import Record
+from edge.simulator.saving import save_film
+from edge.simulator.scoring import score_alerts
+from edge.simulator.table.film import Film, Wish
+
+MAX_ROUNDS = 1000
+CHEATS = ("bet_capped", "loser_paid", "late_bet", "card_switched", "winner_not_paid", "tray_touched", "dealer_draw")
+MOVES = ("double", "split", "natural", "insurance", "surrender")
+# At a table these come several times a second, and would bury the alerts on a terminal.
+CHATTER = ("contact", "action", "chips")
+
+
+class Show(NamedTuple):
+    introduction: str
+    config: str
+    frames: Iterator[Frame]
+    truth: Callable[[], Record]
+    summary: Callable[[list[Event]], str]
+
+
+def _clock(t: float) -> str:
+    return f"{int(t) // 60}:{int(t) % 60:02d}"
+
+
+def _table(seed: int, rounds: int) -> Show:
+    cheats = (CHEATS[index % len(CHEATS)] for index in range(rounds))
+    wishes = [Wish(move=MOVES[i // 3 % len(MOVES)]) if i % 3 == 1 else Wish(next(cheats)) for i in range(rounds)]
+    film = Film(seed, wishes, seats=3, quarter_turns=0, felt="green", fps=15)
+    staged = [violation for game in film.rounds for violation in game.violations]
+
+    def summary(events: list[Event]) -> str:
+        tally, seen = score_alerts(staged, events), sum(event.type == "round" for event in events)
+        lines = [f"  {_clock(v.start):>6}  {v.rule:<16} {'caught' if v in tally.found else 'MISSED'}" for v in staged]
+        counts = f"Rounds followed: {seen} of {rounds}. Caught: {len(tally.found)} of {len(staged)}."
+        return "\n".join(["What the simulator staged:", *lines, f"{counts} False alerts: {len(tally.false)}."])
+
+    introduction = (
+        f"A simulated blackjack table, {_clock(film.stage.seconds)} long. Catwalk sees only the pixels. "
+        f"The first cheat comes at {_clock(staged[0].start)}."
+    )
+    return Show(introduction, film.config, film.frames(), film.truth, summary)
+
+
+def _desk(seed: int, rounds: int) -> Show:
+    desk = busy_desk(seed, rounds)
+
+    def summary(events: list[Event]) -> str:
+        staged = Counter(name for move in desk.truth()["moves"] for name in move)
+        seen = Counter(getattr(event, "name", None) for event in events)
+        return " ".join(f"{name.title()}s: {seen[name]} seen, {staged[name]} staged." for name in ("pickup", "putdown"))
+
+    introduction = "A simulated desk, where things are brought, moved and taken away. Catwalk sees only the pixels."
+    return Show(introduction, '[device]\nid = "desk"\n', desk.frames(), desk.truth, summary)
+
+
+def _paced(frames: Iterable[Frame]) -> Iterator[Frame]:
+    start = time.monotonic()
+    for frame in frames:
+        time.sleep(max(start + frame.t - time.monotonic(), 0))
+        yield frame
+
+
+def _play(show: Show, fast: bool) -> list[Event]:
+    config = parse_config(show.config, Path())
+    stamper, kept = Stamper(config.device.id), []
+    hidden = CHATTER if sys.stdout.isatty() and config.scene.domain == "blackjack" else ()
+    for _, events in Appliance(config.scene).watch(show.frames if fast else _paced(show.frames)):
+        print_messages(stamper.stamp(event) for event in events if event.type not in hidden)
+        kept += [event for event in events if event.type in ("round", "alert", "action")]
+    return kept
+
+
+@click.command()
+@click.option("--rounds", type=click.IntRange(1, MAX_ROUNDS), default=4, show_default=True, help="Rounds to play.")
+@click.option("--fast", is_flag=True, help="Do not wait for the clock.")
+@click.option("--seed", type=click.IntRange(0), default=1, show_default=True, help="Decides the look and the play.")
+@click.option("--domain", type=click.Choice(["blackjack", "desk"]), default="blackjack", show_default=True)
+@click.option(
+    "--save",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Write film.mp4, table.toml and truth.json to a new folder instead of playing.",
+)
+def command(rounds: int, fast: bool, seed: int, domain: str, save: Path | None) -> None:
+    """Run the whole appliance on a simulated table with a few cheats. It needs no camera, broker or file."""
+    show = (_table if domain == "blackjack" else _desk)(seed, rounds)
+    if save:
+        film = save_film(save, show.frames, show.truth(), show.config)
+        click.echo(f"Saved. Try: catwalk replay {film} --config {save / 'table.toml'}", err=True)
+    else:
+        click.echo(show.introduction, err=True)
+        click.echo(show.summary(_play(show, fast)), err=True)
