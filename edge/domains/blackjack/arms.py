@@ -1,8 +1,8 @@
 """Whose arm is whose, and where each hand has stopped. A hand that does something stops; one that passes does not."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import dist
 
 from edge.domains.blackjack.layout import Layout
@@ -13,7 +13,10 @@ from edge.geometry import Point
 STILL_RADII = 0.6
 LOST_SECONDS = 0.25
 LONG_STOP_SECONDS = 1.0
+HANDLING_SECONDS = 4.0
 MOST_STOPS = 400
+MOST_VOTES = 60
+DOUBTED = 0.7
 
 
 @dataclass(slots=True, eq=False)
@@ -23,6 +26,10 @@ class Stop:
     poses: list[Hand]
     who: int = DEALER
     reported: bool = False
+    earlier: "Counter[int]" = field(default_factory=Counter)
+    """Whose the same hand seemed to be at its other stops, by the number of frames."""
+    trust: float = 1.0
+    """How far the signs agree on `who`."""
 
     @property
     def seconds(self) -> float:
@@ -63,7 +70,7 @@ class Arms:
                     ended += self._report(stop) if t - stop.start >= LONG_STOP_SECONDS else ()
                 continue
             ended += self._report(stop) if stop else ()
-            self._current[hand.id] = Stop(t, t, [hand])
+            self._current[hand.id] = Stop(t, t, [hand], earlier=stop.earlier if stop else Counter())
         if len(self._current) > len(hands):
             for lost in [key for key, stop in self._current.items() if t - stop.end > LOST_SECONDS]:
                 ended += self._report(self._current.pop(lost))
@@ -79,12 +86,33 @@ class Arms:
         near = ((stop.reach(place), stop) for stop in stops if dist(place, stop.hand.centre) < 7 * stop.hand.radius)
         return min(near, key=lambda pair: pair[0], default=(float("inf"), None))
 
+    def dealer_at(self, place: Point, until: float, within: float) -> tuple[float, Stop | None]:
+        """The stop in which the dealer most likely just left something at a place, after how near it came."""
+        stops = [stop for stop in self.stops(until - HANDLING_SECONDS, until) if stop.who == DEALER]
+        near = [(away, stop) for stop in stops if (away := stop.reach(place)) < within]
+        return min(near, key=lambda pair: pair[0] + until - pair[1].end, default=(float("inf"), None))
+
     def _report(self, stop: Stop) -> list[Stop]:
         if stop.reported or len(stop.poses) < 2:
             return []
-        stop.who, stop.reported = self._layout.owner(stop.hand.entry), True
+        stop.reported = True
+        self._attribute(stop)
         self._stops.append(stop)
         return [stop]
+
+    def _attribute(self, stop: Stop) -> None:
+        """Where the arm enters decides. Taking the dealer for a player is the worst mistake, so that is checked."""
+        hand, votes = stop.hand, stop.earlier
+        now = self._layout.owner(hand.centre, hand.entry)
+        if votes.total() > MOST_VOTES:
+            votes.subtract({who: count // 2 for who, count in votes.items()})
+        votes[now] += len(stop.poses)
+        if now == DEALER:
+            stop.who = DEALER
+            return
+        stop.who = max((who for who in votes if who != DEALER), key=votes.__getitem__)
+        if 2 * votes[DEALER] > votes.total() or not self._layout.points_at_dealer(hand.centre, hand.tip):
+            stop.trust = DOUBTED
 
 
 def _fingers(hand: Hand) -> Point:

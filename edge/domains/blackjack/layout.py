@@ -56,10 +56,21 @@ class Layout:
             return None
         return seat
 
-    def owner(self, entry: Point) -> int:
-        """Whose arm it is that comes into the picture there."""
-        seat = min(self.bets, key=lambda seat: self._from_chair(seat, entry))
-        return DEALER if self.dealer.outside(entry) < self._from_chair(seat, entry) else seat
+    def owner(self, hand: Point, entry: Point) -> int:
+        """Whose arm it is. One that seems to end short of the edge, as at a dark sleeve, is drawn on to it."""
+        way = entry[0] - hand[0], entry[1] - hand[1]
+        steps = [
+            ((size if along > 0 else 0) - at) / along
+            for at, along, size in zip(entry, way, self.size, strict=True)
+            if along
+        ]
+        edge = entry[0] + way[0] * min(steps, default=0), entry[1] + way[1] * min(steps, default=0)
+        seat = min(self.bets, key=lambda seat: self._from_chair(seat, edge))
+        return DEALER if self.dealer.outside(edge) < self._from_chair(seat, edge) else seat
+
+    def points_at_dealer(self, hand: Point, tip: Point) -> bool:
+        """As a player's fingers do, and never the dealer's over the players' side of the table."""
+        return self.dealer.outside(tip) < self.dealer.outside(hand)
 
     def sideways(self, seat: int, point: Point) -> float:
         """How far a point is to one side of the line from the dealer to the seat."""

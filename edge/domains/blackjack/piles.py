@@ -15,9 +15,13 @@ from edge.geometry import Point
 from edge.objects.cards.card import Card
 
 # Lengths are in card widths.
-SAME_PLACE, ON_TOP, PARTED, LAID_WITHIN = 0.3, 0.95, 0.8, 1.6
+SAME_PLACE, ON_TOP, PARTED = 0.3, 0.95, 0.8
 LEAST_LAID_AREA = 0.3
+LAID_WITHIN_PALMS = 2.2
 LAY_SECONDS = 4.0
+LAYS_APART_SECONDS = 0.55
+UNREAD_WAIT_SECONDS = 0.6
+UNSEEN_SECONDS = 1.5
 FORGET_SECONDS = 2.5
 """After a sweep. Until then a card that turns up again is the same card."""
 BURST_CARDS, BURST_SECONDS = 5, 1.0
@@ -45,6 +49,8 @@ class Pile:
     key: int
     slots: list[Slot] = field(default_factory=list)
     swept: float | None = None
+    shown: float = 0.0
+    """When one of its cards last showed."""
 
 
 class Piles:
@@ -53,6 +59,7 @@ class Piles:
         self.piles: list[Pile] = []
         self._slots: dict[int, tuple[Pile, Slot] | None] = {}
         """By the tracker's id; None for a card that is not in play."""
+        self._ignored_as: dict[int, str] = {}
         self._numbers = count(1)
         self._lays: deque[tuple[int, Stop]] = deque(maxlen=8)
         self._claimed: deque[Stop] = deque(maxlen=8)
@@ -70,40 +77,64 @@ class Piles:
             seat = self._layout.seat_of_card(change.box.centre, self._width / 2)
             if seat is None:
                 continue
-            away, stop = self._arms.nearest(change.box.centre, max(change.since, t - LAY_SECONDS), t, dealer=True)
-            if stop and away < 2 and all(stop is not laid for _, laid in self._lays):
+            away, stop = self._arms.dealer_at(change.box.centre, t, LAID_WITHIN_PALMS)
+            again = stop and any(at == seat and abs(stop.at - laid.at) < LAYS_APART_SECONDS for at, laid in self._lays)
+            if stop and stop.end >= change.since and not again:
                 self._lays.append((seat, stop))
-                yield TableEvent("lay", stop.at, seat=seat, confidence=0.5 + 0.49 * ramp(away, 2, 1))
+                yield TableEvent("lay", stop.at, seat=seat, confidence=0.5 + 0.49 * ramp(away, LAID_WITHIN_PALMS, 1))
 
     def step(self, cards: Sequence[Card], t: float) -> Iterator[TableEvent]:
         present = {card.id for card in cards}
         for key in [key for key in self._slots if key not in present]:
+            self._ignored_as.pop(key, None)
             if known := self._slots.pop(key):
                 known[1].gone = known[1].card.missed_at or t
         for pile in list(self.piles):
             yield from self._parting(pile, t)
         for card in cards:
-            if card.id not in self._slots:
-                yield from self._arrival(card, t)
+            if card.id not in self._slots or self._ignored_as.get(card.id, card.rank) != card.rank:
+                if card.rank != UNREAD or t - card.since > UNREAD_WAIT_SECONDS:
+                    yield from self._arrival(card, t)
             elif (known := self._slots[card.id]) and (known[1].card is not card or known[1].rank != card.rank):
                 yield self._reread(*known, card, t)
         yield from self._sweeps(t)
 
     def _arrival(self, card: Card, t: float) -> Iterator[TableEvent]:
-        self._slots[card.id] = None
+        self._slots[card.id], self._ignored_as[card.id] = None, card.rank
+        if card.rank == UNREAD and not self._is_dealt(card):
+            return
         if again := self._same_card(card):
             yield self._reread(*again, card, t)
             return
         pile = self._pile_for(card)
         if pile is None:
             return
-        self._width = 0.8 * self._width + 0.2 * card.width
+        del self._ignored_as[card.id]
+        pile.shown = t
+        if card.rank != UNREAD:
+            self._width = card.width
         pile.slots.append(slot := Slot(next(self._numbers), card, card.rank, card.centre))
         self._slots[card.id] = pile, slot
         self._arrivals.append(t)
         if len(self._arrivals) == BURST_CARDS and t - self._arrivals[0] < BURST_SECONDS:
             yield TableEvent("blind", t)
-        yield _told("card" if card.face_up else "down", self._laid_at(pile.seat, card), pile, slot)
+        yield _told("card" if card.face_up else "down", self._laid_at(card), pile, slot)
+
+    def _is_dealt(self, card: Card) -> bool:
+        """Much looks like a card that cannot be read. It must be of the right size, in a fitting place, and have a lay to itself."""
+        _, stop = self._arms.dealer_at(card.centre, card.since, LAID_WITHIN_PALMS)
+        if stop is None or any(abs(stop.at - other.at) < LAYS_APART_SECONDS for other in self._claimed):
+            return False
+        if self._layout.shoe is None:
+            return True
+        if not self.piles or not 0.75 < card.width / self._width < 1.33:
+            return False
+        if self._layout.cards[DEALER].outside(card.centre) < 0:
+            return True
+        tops = [
+            pile.slots[-1].card for pile in self.piles if pile.swept is None and (card.face_up or len(pile.slots) == 2)
+        ]
+        return any(dist(top.centre, card.centre) < 1.5 * card.width for top in tops)
 
     def _same_card(self, card: Card) -> tuple[Pile, Slot] | None:
         """The missing card that this one is, or that lay where this one lies."""
@@ -123,13 +154,14 @@ class Piles:
             self._slots[old.id] = None
         slot.card, slot.rank, slot.gone, pile.swept = card, card.rank if card.rank != UNREAD else before, None, None
         self._slots[card.id] = pile, slot
+        self._ignored_as.pop(card.id, None)
         if UNREAD not in (before, card.rank) and before != card.rank:
             away, stop = self._arms.nearest(card.centre, card.since - LAY_SECONDS, t, dealer=False)
             if stop and away < 3:
-                sure = min(old.rank_confidence, card.rank_confidence) * (0.7 + 0.3 * ramp(away, 3, 2.2))
+                sure = stop.trust * min(old.rank_confidence, card.rank_confidence) * (0.7 + 0.3 * ramp(away, 3, 2.2))
                 return _told("switch", stop.at, pile, slot)._replace(who=stop.who, confidence=sure)
             return _told("card", card.since, pile, slot)._replace(confidence=min(card.rank_confidence, 0.7))
-        return _told("card" if card.face_up else "down", self._laid_at(pile.seat, card), pile, slot)
+        return _told("card" if card.face_up else "down", self._laid_at(card), pile, slot)
 
     def _pile_for(self, card: Card) -> Pile | None:
         """A long hand runs out of its zone, so a card on top of another joins that one's hand."""
@@ -148,15 +180,13 @@ class Piles:
         self.piles.append(pile := Pile(seat, 0))
         return pile
 
-    def _laid_at(self, seat: int, card: Card) -> float:
+    def _laid_at(self, card: Card) -> float:
         """When the dealer's hand brought the card; failing that, a moment before it was first seen."""
-        since = card.since - LAY_SECONDS
-        stops = [stop for place, stop in self._lays if place == seat and since < stop.end and stop.start < card.since]
-        stops = [stop for stop in stops if stop not in self._claimed]
-        if not stops:
+        _, stop = self._arms.dealer_at(card.centre, card.since, LAID_WITHIN_PALMS)
+        if stop is None or stop in self._claimed:
             return card.since - 0.3
-        self._claimed.append(stops[-1])
-        return stops[-1].at
+        self._claimed.append(stop)
+        return stop.at
 
     def _parting(self, pile: Pile, t: float) -> Iterator[TableEvent]:
         if pile.seat == DEALER or len(pile.slots) != 2 or pile.swept is not None:
@@ -167,7 +197,9 @@ class Piles:
         apart, before = dist(first.card.centre, second.card.centre), dist(first.placed, second.placed)
         if apart < max(PARTED * self._width, before + SAME_PLACE * self._width) or first.missing or second.missing:
             return
-        other = Pile(pile.seat, 1 + max(each.key for each in self.piles if each.seat == pile.seat), [pile.slots.pop()])
+        other = Pile(
+            pile.seat, 1 + max(each.key for each in self.piles if each.seat == pile.seat), [pile.slots.pop()], shown=t
+        )
         self.piles.append(other)
         self._slots[second.card.id] = other, second
         first.placed, second.placed = first.card.centre, second.card.centre
@@ -175,19 +207,24 @@ class Piles:
         yield _told("part", stop.at if stop else t, other, second)
 
     def _sweeps(self, t: float) -> Iterator[TableEvent]:
-        """A hand is swept when none of its cards shows, or most are gone: one may linger in the tracker."""
         for pile in self.piles:
-            gone = [slot.gone for slot in pile.slots if slot.gone is not None]
-            if pile.swept is None and gone and all(slot.missing or not slot.card.showing for slot in pile.slots):
+            if pile.swept is None and (gone := _swept_at(pile, t)) is not None:
                 pile.swept = t
-            elif pile.swept is None and len(gone) > 1 and 2 * len(gone) > len(pile.slots):
-                pile.swept = t
-            else:
-                continue
-            away, stop = self._arms.nearest(pile.slots[0].card.centre, min(gone) - 1.5, min(gone), dealer=True)
-            at = stop.at if stop and away < 3 else min(gone) - 0.3
-            yield TableEvent("sweep", at, seat=pile.seat, hand=pile.key, confidence=0.99 if away < 3 else 0.9)
+                away, stop = self._arms.nearest(pile.slots[0].card.centre, gone - 2, gone, dealer=True)
+                at = stop.at if stop and away < 3 else gone - 0.3
+                yield TableEvent("sweep", at, seat=pile.seat, hand=pile.key, confidence=0.99 if away < 3 else 0.9)
         self.piles = [pile for pile in self.piles if pile.swept is None or t - pile.swept < FORGET_SECONDS]
+
+
+def _swept_at(pile: Pile, t: float) -> float | None:
+    """A card may linger in the tracker, so it is enough that most are gone, or that none has shown for a while."""
+    showing = [slot for slot in pile.slots if slot.gone is None and slot.card.showing]
+    gone = [slot.gone for slot in pile.slots if slot.gone is not None]
+    if showing:
+        pile.shown = t
+    if gone and (not showing or (len(gone) > 1 and len(gone) > 2 * len(showing))):
+        return min(gone)
+    return pile.shown if t - pile.shown > UNSEEN_SECONDS else None
 
 
 def _told(kind: Kind, at: float, pile: Pile, slot: Slot) -> TableEvent:

@@ -29,12 +29,14 @@ class Reaches:
         hand, lasting = stop.hand, ramp(stop.seconds, LEAST_STOP_SECONDS, SURE_STOP_SECONDS)
         tray = self._layout.tray
         if tray and (away := tray.outside(hand.tip) / hand.radius) < 0.3:
-            yield TableEvent("tray", stop.at, stop.who, stop.who, 0.4 + 0.58 * lasting * ramp(away, 0.3, -0.3))
+            yield TableEvent(
+                "tray", stop.at, stop.who, stop.who, stop.trust * (0.4 + 0.58 * lasting * ramp(away, 0.3, -0.3))
+            )
         elif any(line.outside(hand.tip) < 0 for line in self._layout.insurance):
             return
         elif covered := self._covered(stop, piles):
             away, seat = covered
-            sure = 0.4 + 0.57 * lasting * ramp(away, 1.0, 0.6)
+            sure = stop.trust * (0.4 + 0.57 * lasting * ramp(away, 1.0, 0.6))
             self._waiting.append((stop, TableEvent("handle", stop.at, stop.who, seat, sure)))
 
     def insurance(self, stacks: Sequence[Stack]) -> Iterator[TableEvent]:

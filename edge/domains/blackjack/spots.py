@@ -179,7 +179,7 @@ class Spots:
             if stop and stop is not spot.judged and wager.id in spot.stacks and away < 1.5 and stop.seconds > 0.1:
                 spot.judged = stop
                 sure = 0.4 + 0.57 * ramp(away, 1.5, 0.7) * ramp(stop.seconds, 0.1, 0.35)
-                yield TableEvent("touch", stop.at, stop.who, spot.seat, sure)
+                yield TableEvent("touch", stop.at, stop.who, spot.seat, sure * stop.trust)
 
     def _first_chips(self, spot: Spot, new: list[Seen], since: float, t: float) -> Iterator[TableEvent]:
         wager = self._wager_among(spot, new)
@@ -197,9 +197,9 @@ class Spots:
         """The stop that changed the chips at a place, and how sure that is."""
         stops = [self._arms.nearest(place, since, t, dealer) for dealer in (True, False)]
         (away, stop), (rival, _) = sorted(stops, key=lambda pair: pair[0])
-        if away > NEAR_PALMS:
+        if stop is None or away > NEAR_PALMS:
             return None, 0.6
-        return stop, 0.6 + 0.399 * ramp(away, NEAR_PALMS, 1.3) * ramp(rival - away, 0, 0.8)
+        return stop, stop.trust * (0.6 + 0.399 * ramp(away, NEAR_PALMS, 1.3) * ramp(rival - away, 0, 0.8))
 
     def _wager_among(self, spot: Spot, stacks: list[Seen]) -> Seen | None:
         area = self._layout.bets[spot.seat]
