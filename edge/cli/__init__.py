@@ -18,6 +18,7 @@ COMMANDS = {
     "record": "Save a clip from a camera.",
     "read": "Read the cards and chips in still pictures.",
     "train": "Learn an action from a clip.",
+    "grammar": "Learn the blackjack grammar's weights from logged rounds.",
     "check": "Validate a config.",
     "ctl": "Command a device over MQTT or serial.",
     "schema": "Print the JSON Schemas.",

@@ -18,8 +18,17 @@ KINDS: dict[str, Kind] = {
     **dict.fromkeys(("double", "split", "side_bet"), "add"),
     **dict.fromkeys(("pinch", "collect"), "pinch"),
     **dict.fromkeys(("touch_bet", "collect_winnings"), "touch"),
-    **{"pay": "pay", "take": "take", "bet": "bet", "cap": "cap", "insure": "insure", "hit": "hit", "stand": "stand"},
-    **{"touch_card": "handle", "touch_tray": "tray", "clear_hands": "clear", "load": "shuffle"},
+    "pay": "pay",
+    "take": "take",
+    "bet": "bet",
+    "cap": "cap",
+    "insure": "insure",
+    "hit": "hit",
+    "stand": "stand",
+    "touch_card": "handle",
+    "touch_tray": "tray",
+    "clear_hands": "clear",
+    "load": "shuffle",
 }
 BY_DEALER: tuple[Kind, ...] = ("lay", "card", "down", "part", "sweep", "pay", "take", "count", "stake", "left", "clear")
 BY_PLAYERS: tuple[Kind, ...] = (

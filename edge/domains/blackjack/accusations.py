@@ -10,6 +10,8 @@ from edge.domains.blackjack.table_events import TableEvent
 
 SOFT_17 = "dealer_hits_soft_17"
 STOOD_WITHIN_SECONDS = 1.5
+FAMILY = {"bet_capped": "bet_touched", "bet_pinched": "bet_touched", "card_switched": "card_touched"}
+"""The rule that is raised when the same act leaves no visible change."""
 # By kind of table event or fault: the grammar's name for the violation, the alert's rule, and its sentence.
 BY_PLAYERS = {
     "bet": ("LateBet", "late_bet", "Chips went onto the empty spot at seat {seat} after the first card was dealt."),

@@ -60,7 +60,7 @@ class Arms:
 
     def step(self, hands: list[Hand], t: float) -> list[Stop]:
         """Returns each stop once: when it ends, or when it has lasted long."""
-        ended = []
+        ended: list[Stop] = []
         for hand in hands:
             stop = self._current.get(hand.id)
             if stop and dist(hand.centre, stop.hand.centre) < STILL_RADII * hand.radius:

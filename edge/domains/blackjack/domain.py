@@ -25,6 +25,8 @@ class Blackjack:
     def __init__(self, rules: Rules, zones: Sequence[Zone], grammar: Grammar | None = None) -> None:
         roles = [zone.role for zone in zones]
         house = House(rules, under_rules(grammar or shipped_grammar(), rules), "shoe" in roles, RECOVERY)
+        self.heard: list[TableEvent] = []
+        """The table events of the last frame."""
         self._zones = zones
         self._referee = Referee(house, roles.count("bet"))
         self._watcher: Watcher | None = None
@@ -34,14 +36,16 @@ class Blackjack:
         self._expected: tuple[int, ...] | None = None
 
     def step(self, scene: Scene, events: Sequence[Event]) -> list[Event]:
-        frame, told = scene.sight.frame, []
+        frame = scene.sight.frame
+        told: list[Event] = []
         if self._watcher is None or self._watcher.layout.size != (frame.width, frame.height):
             self._watcher, self._expected = Watcher(Layout(self._zones, frame.width, frame.height)), None
             told += self._referee.setup.crossed(self._watcher.layout.crossed_seats(), frame.t)
         if self._blind:
             self._blind = False
             self._referee.hear(TableEvent("blind", frame.t + CATCH_UP_SECONDS), frame.t)
-        for event in self._watcher.step(scene):
+        self.heard = self._watcher.step(scene)
+        for event in self.heard:
             told += self._hear(event, self._watcher, frame.t)
         told += self._referee.advance(frame.t)
         self._attend(self._watcher.layout)

@@ -121,7 +121,7 @@ class Piles:
         yield _told("card" if card.face_up else "down", self._laid_at(card), pile, slot)
 
     def _is_dealt(self, card: Card) -> bool:
-        """Much looks like a card that cannot be read. It must be of the right size, in a fitting place, and have a lay to itself."""
+        """Much looks like an unread card, so it needs the right size, a fitting place and a lay to itself."""
         _, stop = self._arms.dealer_at(card.centre, card.since, LAID_WITHIN_PALMS)
         if stop is None or any(abs(stop.at - other.at) < LAYS_APART_SECONDS for other in self._claimed):
             return False

@@ -4,7 +4,7 @@ import heapq
 from dataclasses import dataclass
 from itertools import count
 
-from edge.domains.blackjack.accusations import Accusation
+from edge.domains.blackjack.accusations import FAMILY, Accusation
 from edge.domains.blackjack.counting import UNREAD
 from edge.domains.blackjack.events import HandRecord, Move, RoundEvent, Verdict
 from edge.domains.blackjack.grammar import Group
@@ -24,10 +24,7 @@ SHOE_TO_FELT_SECONDS = 0.6
 MOST_REPAIRED_SHARE = 0.34
 SAME_ACT_SECONDS = 2.5
 MOVES = {"double": "double", "split": "split", "insure": "insurance", "yield": "surrender"}
-ACTS = {
-    **dict.fromkeys(("bet_capped", "bet_pinched", "late_bet"), "bet_touched"),
-    "card_switched": "card_touched",
-}
+ACTS = FAMILY | {"late_bet": "bet_touched"}
 """Rules that may describe one and the same act."""
 
 

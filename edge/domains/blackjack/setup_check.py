@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 
-from edge.domains.blackjack.accusations import SOFT_17, Accusation
+from edge.domains.blackjack.accusations import FAMILY, SOFT_17, Accusation
 from edge.domains.blackjack.counting import UNREAD, total
 from edge.domains.blackjack.events import NoticeEvent
 from edge.domains.blackjack.ledger import Ledger
@@ -21,11 +21,7 @@ CAUSES = {
     "settlement": "Check that each seat's bet and cards zones belong together.",
     "dealer_draw": "Check that the dealer_cards zone holds the dealer's cards and no others.",
 }
-TOPICS = {
-    **dict.fromkeys(("loser_paid", "loser_not_collected", "winner_not_paid"), "settlement"),
-    **dict.fromkeys(("bet_capped", "bet_pinched"), "bet_touched"),
-    "card_switched": "card_touched",
-}
+TOPICS = FAMILY | dict.fromkeys(("loser_paid", "loser_not_collected", "winner_not_paid"), "settlement")
 """Rules that share a cause are counted together."""
 
 

@@ -1,20 +1,25 @@
 """Turns the Scene into table events."""
 
 from collections.abc import Iterator
+from math import dist
 
 from edge.domains.blackjack.arms import Arms
 from edge.domains.blackjack.layout import Layout
 from edge.domains.blackjack.piles import Piles
 from edge.domains.blackjack.reaches import Reaches
+from edge.domains.blackjack.signals import Signals
 from edge.domains.blackjack.spots import Spots
 from edge.domains.blackjack.table_events import DEALER, TableEvent
 from edge.extraction.sight import Sight
+from edge.objects.actions import Match
 from edge.scene.scene import Scene
 
 LOOK_EVERY_SECONDS = 0.099
 """Hands are followed in every frame; cards and chips change too slowly to need it."""
 HIDDEN_SHARE, HIDDEN_SECONDS = 0.9, 5.0
 RELOADED_SHARE = 0.25
+SIGNAL_WITHIN = 2.0
+"""In sizes of the bet zone."""
 
 
 class Watcher:
@@ -22,6 +27,7 @@ class Watcher:
         self.layout = layout
         self._arms = Arms(layout)
         self._piles, self.spots, self._reaches = Piles(layout, self._arms), Spots(layout, self._arms), Reaches(layout)
+        self._signals = Signals()
         self._next_look = self._next_cover_look = 0.0
         self._last_clear = dict.fromkeys(layout.cards, 0.0)
         self._last_card = dict.fromkeys(layout.cards, 0.0)
@@ -31,6 +37,8 @@ class Watcher:
         events: list[TableEvent] = []
         for stop in self._arms.step(sight.hands, t):
             events += self._reaches.stopped(stop, self._piles.piles)
+        for match in self._signals.step(t, sight.hands):
+            events += self._signal(match)
         if sight.changes:
             events += self._piles.lays(sight.changes, t)
             events += self._reloading(sight)
@@ -51,12 +59,23 @@ class Watcher:
             if event.kind == "sweep" and event.seat != DEALER and not self._piles.holds(event.seat):
                 yield from self.spots.left(event, max(self._last_card[event.seat], self._last_card[DEALER]))
 
+    def _signal(self, match: Match) -> Iterator[TableEvent]:
+        """A player signals near a spot that has cards; the dealer clears hands over a table that has none."""
+        who, seat = self.layout.owner(match.centre, match.entry), self.layout.nearest_bet(match.centre)
+        bet, at = self.layout.bets[seat], (match.start + match.end) / 2
+        if match.name == "clear_hands":
+            if who == DEALER and not any(map(self._piles.holds, self.layout.bets)):
+                yield TableEvent("clear", at)
+        elif who != DEALER and self._piles.holds(seat) and dist(match.centre, bet.centre) < SIGNAL_WITHIN * bet.size:
+            yield TableEvent("hit" if match.name == "hit" else "stand", at, who, seat)
+
     def _reloading(self, sight: Sight) -> Iterator[TableEvent]:
         """Between rounds, much of the shoe looks different: shuffled cards have gone into it."""
         shoe = self.layout.shoe
-        if shoe and not self._piles.piles:
-            if any(change.box.intersection(shoe.box).area > RELOADED_SHARE * shoe.box.area for change in sight.changes):
-                yield TableEvent("shuffle", sight.frame.t)
+        if shoe is None or self._piles.piles:
+            return
+        if any(change.box.intersection(shoe.box).area > RELOADED_SHARE * shoe.box.area for change in sight.changes):
+            yield TableEvent("shuffle", sight.frame.t)
 
     def _cover(self, sight: Sight) -> Iterator[TableEvent]:
         """Someone or something has hidden a place where cards lie, for longer than it takes to deal there."""
