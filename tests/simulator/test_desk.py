@@ -27,13 +27,13 @@ def test_drawing_only_what_moved_gives_the_same_picture_as_drawing_everything():
 @pytest.mark.parametrize("size", [(160, 120), (854, 480)])
 def test_there_is_skin_at_every_labelled_palm(size, darkness):
     desk = Desk(size=size, surface="mat", fps=5, skin=skin_tone(darkness))
-    desk.rest((0.6, 0.4), 4)
+    desk.rest((0.6, 0.4), 3)
     frames = list(desk.frames())
     palms = [(frames[sample["frame"]], palm) for sample in desk.truth()["hands"] for palm in sample["hands"]]
     assert len(palms) >= 2
     for frame, palm in palms:
         assert colour(frame, palm["x"], palm["y"]) == pytest.approx(skin_tone(darkness), rel=0.2, abs=8)
-        assert (palm["x"], palm["y"]) == pytest.approx((0.6, 0.4), abs=0.04)
+        assert (palm["x"], palm["y"]) == pytest.approx((0.6, 0.4), abs=0.01)
 
 
 def test_a_thing_ends_where_it_was_put_down():
