@@ -9,6 +9,7 @@ from pydantic import Field, SecretStr, field_validator, model_validator
 from edge.settings import Settings
 
 DEFAULT_PORTS = {"mqtt": 1883, "mqtts": 8883}
+PEM_KEYS = ("mqtt.ca", "mqtt.certificate", "mqtt.key")
 
 
 def is_loopback(host: str) -> bool:

@@ -1,0 +1,153 @@
+"""`catwalk ctl`."""
+
+import base64
+import json
+import os
+import re
+import secrets
+import sys
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+import click
+from pydantic import ValidationError
+
+from edge.config.edits import is_text
+from edge.config.load import read_config_text
+from edge.errors import InputError
+from edge.link import words
+from edge.link.connection import Broker, LinkDownError
+from edge.link.dispatcher import MAX_REQUEST_BYTES, Reply
+from edge.link.remote import MqttRemote, Remote, SerialRemote
+from edge.link.settings import PEM_KEYS, MqttSettings, SerialSettings
+from edge.link.time_floor import TimeFloor
+from edge.link.tls import Tls, read_pem
+from edge.mistakes import mistakes
+from edge.storage import write_atomically
+from edge.text import printable
+
+PASSWORD_VARIABLE = "CATWALK_PASSWORD"
+TRIAL_PATIENCE_S = 45
+LOCAL_HELP = {
+    "push FILE": "Replace the whole config.",
+    "install FILE [NAME]": "Install a model or a grammar from this machine.",
+    "set KEY": "Be asked for the value, unseen: for a password.",
+}
+
+
+@click.command(
+    epilog="\b\nCommands:\n" + "\n".join(f"  {line}" for line in words.help_lines(LOCAL_HELP) if "BASE64" not in line),
+    context_settings={"ignore_unknown_options": True},
+)
+@click.option("--serial", metavar="PORT", help="The serial port that the device is on.")
+@click.option("--baud", default=115_200, show_default=True, type=click.IntRange(1200, 4_000_000))
+@click.option("--broker", "url", metavar="URL", envvar="CATWALK_BROKER", help="Or the broker: mqtts://HOST:PORT.")
+@click.option("--device", metavar="ID", help="The device's id at the broker.")
+@click.option("--username", envvar="CATWALK_USERNAME", help=f"The password is asked for, or ${PASSWORD_VARIABLE}.")
+@click.option("--ca", metavar="FILE", envvar="CATWALK_CA", help="Who signed the broker's certificate.")
+@click.option("--certificate", metavar="FILE", help="Your client certificate.")
+@click.option("--key", metavar="FILE", help="Its private key.")
+@click.option("--allow-cleartext", is_flag=True, help="Allow mqtt:// to another machine.")
+@click.option("--output", "-o", type=click.Path(path_type=Path), help="The file for snapshot, or the folder for fetch.")
+@click.option("--timeout", default=15.0, show_default=True, help="Seconds to wait for a reply.")
+@click.argument("typed", metavar="COMMAND...", nargs=-1, required=True)
+def command(typed: tuple[str, ...], output: Path | None, timeout: float, **route: Any) -> None:
+    """Command a device over MQTT or serial.
+
+    The reply is JSON when piped. Exit status 2 means that the device refused, and 1 that it could not be reached.
+    """
+    request = _request(list(typed))
+    try:
+        with closing(_connect(timeout, **route)) as remote:
+            reply = _carry_out(remote, request, output)
+    except LinkDownError as error:
+        raise click.ClickException(printable(str(error))) from None
+    except OSError as error:
+        raise InputError(f"Cannot write {error.filename}: {error.strerror}.") from None
+    click.echo("\n".join(words.render(reply)) if sys.stdout.isatty() else json.dumps(reply))
+
+
+def _request(typed: list[str]) -> words.Request:
+    """As on the serial console, except that names of files are read here and their contents sent."""
+    match typed:
+        case ["push", file]:
+            return {"command": "set", "toml": read_config_text(Path(file))}
+        case ["install", file, *name] if len(name) < 2:
+            data = base64.b64encode(_read(Path(file))).decode()
+            return {"command": "install", "name": name[0] if name else Path(file).name, "data": data}
+        case ["zones", file] if not file.lstrip().startswith("["):
+            typed = ["zones", read_config_text(Path(file))]
+        case ["set", key] if "=" not in key:
+            typed = ["set", key, click.prompt(key, hide_input=True, err=True)]
+    request = words.parse(typed, is_text)
+    for key in PEM_KEYS:
+        if value := request.get("values", {}).get(key):
+            request["values"][key] = read_pem(key, value, Path.cwd())
+    return request
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_REQUEST_BYTES)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _connect(timeout: float, serial: str | None, baud: int, device: str | None, **mqtt: Any) -> Remote:
+    if serial:
+        return SerialRemote(SerialSettings(port=serial, baud=baud), timeout)
+    if not (mqtt["url"] and device and re.fullmatch(r"[^/+#\s]+", device)):
+        raise click.UsageError("Give --serial PORT, or --broker URL with --device ID.")
+    password = os.environ.get(PASSWORD_VARIABLE) or None
+    if mqtt["username"] and not (password or mqtt["certificate"]):
+        password = click.prompt("Password", hide_input=True, err=True)
+    try:
+        settings = MqttSettings(password=password, **mqtt)
+    except ValidationError as error:
+        problem = mistakes(error, MqttSettings)[0].problem.replace("set mqtt.allow_cleartext", "--allow-cleartext")
+        raise click.UsageError(f"The broker: {problem}.") from None
+    tls = Tls.of(settings, Path.cwd(), TimeFloor()) if settings.tls else None
+    return MqttRemote(Broker(settings, tls, f"ctl-{secrets.token_hex(6)}"), device, timeout)
+
+
+def _carry_out(remote: Remote, request: words.Request, output: Path | None) -> Reply:
+    if request["command"] == "fetch":
+        return _fetch(remote, request, output)
+    reply = remote.demand(request)
+    if request["command"] == "snapshot":
+        file = output or Path(f"snapshot-{time.strftime('%Y%m%d-%H%M%S')}.jpg")
+        write_atomically(file, base64.b64decode(reply.pop("data")))
+        return {**reply, "saved": str(file)}
+    return _await_trial(remote, reply) if reply.get("outcome") == "trial" else reply
+
+
+def _fetch(remote: Remote, request: words.Request, output: Path | None) -> Reply:
+    evidence, only = request.get("evidence", ""), request.get("name")
+    reply = remote.demand({"command": "fetch", "evidence": evidence})
+    files = [file for file in reply["evidence"]["files"] if only in (None, file["name"])]
+    if not files:
+        raise InputError("The evidence has no such file.")
+    # Only the last part of a name is used, so that a device cannot choose where on this machine to write.
+    paths = [(output or Path(Path(evidence).name)) / Path(file["name"]).name for file in files]
+    for file, path in zip(files, paths, strict=True):
+        write_atomically(path, remote.download(evidence, file))
+    if not only:
+        remote.demand({"command": "copied", "evidence": evidence})
+    return {"id": reply["id"], "ok": True, "saved": list(map(str, paths))}
+
+
+def _await_trial(remote: Remote, reply: Reply) -> Reply:
+    click.echo("Waiting to see whether the change works...", err=True)
+    deadline, remote.timeout = time.monotonic() + TRIAL_PATIENCE_S, 2
+    while time.monotonic() < deadline:
+        time.sleep(0.5)
+        with suppress(LinkDownError):
+            change = remote.demand({"command": "status"})["config"]["last_change"] or {}
+            if change.get("outcome") == "rolled_back":
+                raise InputError(f"The change was rolled back: {change['why']}")
+            if change.get("outcome") == "kept":
+                return {"id": reply["id"], "ok": True, "outcome": "kept", "changes": reply["changes"]}
+    return {**reply, "note": "The device has not come back here, so it has probably moved to its new broker or id."}

@@ -1,0 +1,74 @@
+"""`catwalk run`."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+from pathlib import Path
+from typing import NoReturn
+
+import click
+
+from edge.camera.source import open_source
+from edge.cli.output import print_messages
+from edge.config.store import ConfigStore
+from edge.device.device import Device
+from edge.envelope import Message
+from edge.link.settings import SerialSettings
+
+SWITCH_S = 0.001
+"""How long another thread may keep the interpreter from the loop. The default, five times this, drops frames."""
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@click.option("--config", "path", type=click.Path(path_type=Path), metavar="FILE", help="The config file.")
+@click.option(
+    "--serial",
+    metavar="PORT",
+    help="The port for commands while the config names none. With it, a missing config file is a blank device.",
+)
+def command(path: Path | None, serial: str | None) -> None:
+    """Watch a camera, publish events and take commands, until stopped.
+
+    Without a config it finds the webcam and watches a desk.
+    """
+    store = ConfigStore(path, may_be_blank=bool(serial))
+    config = store.current.config
+    alone = not (config.mqtt or config.serial or serial)
+    if alone and (not path or _is_recording(config.camera.source)):
+        # Nobody could put this right by command, and it will not come right by itself.
+        with open_source(config.camera.source, config.camera):
+            pass
+    sys.setswitchinterval(SWITCH_S)
+    _serve(store, SerialSettings(port=serial) if serial else None, alone)
+
+
+def _is_recording(source: object) -> bool:
+    return isinstance(source, Path) and not source.is_relative_to("/dev")
+
+
+def _serve(store: ConfigStore, serial: SerialSettings | None, alone: bool) -> NoReturn:
+    def show(message: Message) -> None:
+        try:
+            print_messages([message])
+        except OSError:
+            if alone:
+                os.kill(os.getpid(), signal.SIGTERM)
+
+    def fail(thread: threading.ExceptHookArgs) -> None:
+        log.critical("A part of the device has failed.", exc_info=thread.exc_value)
+        device.end("failure")
+
+    stopped: list[int] = []
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda number, frame: stopped.append(number))
+    device = Device(store, show, serial)
+    threading.excepthook = fail
+    ending = device.run(until=lambda: bool(stopped))
+    if ending in ("restart", "reset") and not stopped:
+        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+    # Everything is flushed. An ordinary exit would wait for, or trip over, a thread that hangs in a driver or a pipe.
+    os._exit(ending == "failure")

@@ -1,0 +1,81 @@
+"""A whole device, from start to a clean end."""
+
+import logging
+from collections.abc import Callable
+
+from pydantic_core import to_json
+
+from edge.config.edits import is_text
+from edge.config.store import ConfigStore
+from edge.device.changes import Changes
+from edge.device.controls import Controls
+from edge.device.parts import Ending, Parts
+from edge.device.upkeep import Upkeep
+from edge.envelope import Message
+from edge.link.dispatcher import Dispatcher, Repeats, Reply
+from edge.link.session import Post
+from edge.link.settings import SerialSettings
+
+REPLY_PATIENCE_S = 5.0
+
+log = logging.getLogger(__name__)
+
+
+class Device:
+    def __init__(
+        self, store: ConfigStore, show: Callable[[Message], None], serial: SerialSettings | None = None
+    ) -> None:
+        """Opens the camera, the broker and the port. `show` gets every event, on a thread of its own."""
+        self.parts = parts = Parts(store, show, serial)
+        changes = Changes(parts)
+        self._upkeep = Upkeep(parts, changes)
+        controls = Controls(parts, changes, self._upkeep)
+        self.dispatcher = Dispatcher(controls.run, controls.follow_up, Repeats(parts.folder / "commands.json"))
+        parts.inbox.start(self._obey)
+        parts.serial.start(self.dispatcher, is_text)
+
+    def _obey(self, request: bytes, retained: bool) -> None:
+        self.dispatcher.handle(request, "mqtt", self._reply, retained=retained)
+
+    def _reply(self, reply: Reply) -> None:
+        self.parts.courier.post(Post(self.parts.topics.reply, to_json(reply)), REPLY_PATIENCE_S)
+
+    def end(self, ending: Ending) -> None:
+        self.parts.ending = self.parts.ending or ending
+
+    def run(self, until: Callable[[], bool]) -> Ending:
+        """The loop. Returns when everything is closed."""
+        parts = self.parts
+        while not parts.ending:
+            parts.watch.turn()
+            if (camera := parts.watch.camera) and camera.stuck:
+                log.error("The camera's driver hangs, so the program starts again.")
+                self.end("restart")
+            if until():
+                self.end("stop")
+        self._close()
+        if parts.ending == "reset":
+            self._erase()
+        return parts.ending
+
+    def _close(self) -> None:
+        parts = self.parts
+        self._upkeep.close()
+        parts.watch.close()
+        parts.announcer.close()
+        parts.courier.close()
+        parts.outbox.close()
+        parts.serial.close()
+
+    def _erase(self) -> None:
+        """The config goes last: after a power cut the device can still be reached, and reset again."""
+        parts = self.parts
+        try:
+            parts.evidence.clear()
+            parts.memory.erase()
+            for file in parts.folder.glob("outbox.db*"):
+                file.unlink()
+            parts.store.keep()
+            parts.store.forget_the_past()
+        except OSError as error:
+            log.error("The factory reset failed: %s.", error)

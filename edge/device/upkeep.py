@@ -1,0 +1,123 @@
+"""What a device does by the clock rather than by the frame. All intervals are on the monotonic clock."""
+
+import logging
+import math
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from edge.device.changes import Changes
+from edge.device.parts import Parts, discoverable
+from edge.device.vitals import Gauges, free_mb
+from edge.errors import InputError
+from edge.link.events import DroppedEvent, HeartbeatEvent, Trouble, WarningEvent
+from edge.link.home_assistant import discovery
+from edge.link.session import Post
+
+TICK_S = 0.2
+DAY_S = 86_400
+LEARNED_S = 600
+VIEW_S = 2
+DROPS_S = 5
+FLOOR_S = 3600
+EXPIRY_NOTICE_S = 30 * DAY_S
+LOW_DISK_MB = 20
+
+log = logging.getLogger(__name__)
+
+
+class Upkeep:
+    def __init__(self, parts: Parts, changes: Changes) -> None:
+        self.gauges = Gauges(parts)
+        self.warnings: dict[Trouble, str] = {}
+        self._parts, self._changes = parts, changes
+        self._done: dict[str, float] = dict.fromkeys(["learned", "heartbeat"], time.monotonic())
+        self._last: dict[str, object] = {}
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="upkeep", daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join(5)
+        for save in (self._parts.watch.save_view, self._parts.watch.save_learned, self._parts.floor.save):
+            self._try(save)
+
+    def _run(self) -> None:
+        while not self._closing.is_set():
+            with self._parts.lock, suppress(InputError):
+                self._changes.review()
+                self._save()
+            self._follow_broker()
+            if self._due("second", 1):
+                self.gauges.sample()
+                self._warn()
+            self._closing.wait(TICK_S)
+
+    def _due(self, job: str, interval: float) -> bool:
+        due = time.monotonic() - self._done.get(job, -math.inf) >= interval
+        if due:
+            self._done[job] = time.monotonic()
+        return due
+
+    def _differs(self, subject: str, state: object) -> bool:
+        differs, self._last[subject] = self._last.get(subject) != state, state
+        return differs
+
+    def _save(self) -> None:
+        watch = self._parts.watch
+        jobs = (("view", VIEW_S, watch.save_view), ("learned", LEARNED_S, watch.save_learned))
+        for job, interval, save in (*jobs, ("floor", FLOOR_S, self._parts.floor.save)):
+            if self._due(job, interval):
+                self._try(save)
+
+    def _try(self, save: Callable[[], None]) -> None:
+        """It is tried again next time, and the disk's state is reported through the outbox."""
+        with suppress(OSError, InputError):
+            save()
+
+    def _follow_broker(self) -> None:
+        parts = self._parts
+        mqtt, session = parts.config.mqtt, parts.courier.state.session
+        if self._differs("discovery", (session, discoverable(parts.config))) and session and discoverable(parts.config):
+            parts.courier.post(Post(parts.topics.discovery, discovery(parts.topics), retain=True))
+        if mqtt and self._differs("link", parts.courier.fault or bool(session)):
+            parts.serial.notify(f"Broker: {parts.courier.fault or ('connected' if session else 'connecting')}")
+        news = self._differs("heartbeat", (session, parts.watch.health)) and session
+        if mqtt and self._due("heartbeat", 0 if news else mqtt.heartbeat_s):
+            parts.announcer.announce(HeartbeatEvent(t=parts.watch.now(), **self.gauges.read().model_dump()))
+        if session and self._due("drops", DROPS_S) and any(drops := parts.outbox.take_drops()):
+            parts.announcer.announce(DroppedEvent(t=parts.watch.now(), events=drops[0], alerts=drops[1]))
+
+    def _warn(self) -> None:
+        parts = self._parts
+        troubles: dict[Trouble, str | None] = {
+            "disk": parts.outbox.fault or self._low_disk(),
+            "config": parts.store.fault,
+            "certificate": self._expiring(),
+            "models": parts.memory.fault,
+            "analysis": parts.watch.crash,
+        }
+        for about, why in troubles.items():
+            changed = self._differs(about, why)
+            if (changed or why) and self._due(about, 0 if changed else DAY_S):
+                log.warning("%s", (event := WarningEvent(t=parts.watch.now(), about=about, why=why)).describe())
+                parts.announcer.announce(event)
+        self.warnings = {about: why for about, why in troubles.items() if why}
+
+    def _low_disk(self) -> str | None:
+        free = free_mb(self._parts.folder)
+        limit = LOW_DISK_MB * (2 if "disk" in self.warnings else 1)  # So that it does not flicker.
+        return "the disk is nearly full" if free is not None and free < limit else None
+
+    def _expiring(self) -> str | None:
+        broker, now = self._parts.courier.state.broker, self._parts.floor.now()
+        expiries = dict(broker.tls.expiries) if broker and broker.tls else {}
+        notices = [
+            f"{whose} {'expires' if ends > now else 'expired'} on {datetime.fromtimestamp(ends, UTC):%Y-%m-%d}"
+            for whose, ends in expiries.items()
+            if ends - now < EXPIRY_NOTICE_S
+        ]
+        return "; ".join(notices) or None

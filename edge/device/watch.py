@@ -1,0 +1,150 @@
+"""The loop of a live device: read, step, announce. Other threads may swap its parts between two frames."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from edge.appliance import Appliance
+from edge.camera.frame import Frame
+from edge.camera.live import LiveCamera
+from edge.camera.settings import CameraSettings
+from edge.device.memory import Memory
+from edge.domains.settings import SceneSettings
+from edge.envelope import Message
+from edge.errors import InputError
+from edge.events import Alert, Event
+from edge.link.evidence.recorder import Recorder
+from edge.link.evidence.store import EvidenceStore
+
+READ_S = 0.1
+RECOVERY_S = 1.0
+PATIENCE_S = 10.0
+
+log = logging.getLogger(__name__)
+
+
+class Watch:
+    def __init__(
+        self, scene: SceneSettings, memory: Memory, evidence: EvidenceStore, announce: Callable[[Event], Message]
+    ) -> None:
+        self.camera: LiveCamera | None = None
+        self.newest: Frame | None = None
+        self.frames = 0
+        self.crash: str | None = None
+        """The last error that the analysis had to be restarted for."""
+        self._memory, self._evidence, self._announce = memory, evidence, announce
+        self._scene, self._knowledge = scene, memory.knowledge()
+        self._appliance = Appliance(scene, self._knowledge, view=memory.view())
+        self._recorder = Recorder(evidence, self._report)
+        self._finished = False
+        self._lock = threading.Lock()
+        """Held for a frame. Nobody waits for a disk or a network while holding it."""
+
+    @property
+    def health(self) -> str:
+        return "off" if not self.camera else "ended" if self._finished else self._appliance.health.state
+
+    def now(self) -> float:
+        camera = self.camera
+        return camera.now() if camera else 0.0
+
+    def turn(self) -> None:
+        """One frame, or a short wait for one."""
+        camera = self.camera
+        if not camera:
+            time.sleep(READ_S)
+            return
+        frame = camera.read(READ_S)
+        try:
+            with self._lock:
+                if camera is self.camera:
+                    self._publish(self._step(camera, frame))
+        except Exception as error:
+            self._recover(error)
+
+    def _step(self, camera: LiveCamera, frame: Frame | None) -> list[Event]:
+        if frame:
+            self.newest, self.frames = frame, self.frames + 1
+            self._recorder.add(frame)
+            return self._appliance.step(frame)
+        return self._finish() if camera.ended else self._appliance.idle(camera.now())
+
+    def _finish(self) -> list[Event]:
+        finished, self._finished = self._finished, True
+        return [] if finished else self._appliance.finish()
+
+    def _publish(self, events: list[Event]) -> None:
+        for event in events:
+            message = self._announce(event)
+            if isinstance(event, Alert):
+                self._recorder.capture(message)
+
+    def _report(self, event: Event) -> None:
+        self._announce(event)
+
+    def _recover(self, error: Exception) -> None:
+        """A fault in the analysis must not take the outbox and the commands down with it."""
+        if self.crash != (crash := f"the analysis failed ({type(error).__name__}) and was started again"):
+            log.error("The analysis failed.", exc_info=error)
+        self.crash = crash
+        with self._lock:
+            self._renew()
+        time.sleep(RECOVERY_S)
+
+    def _renew(self) -> None:
+        self._appliance = Appliance(self._scene, self._knowledge, view=self._appliance.health.view)
+
+    @contextmanager
+    def _between_frames(self) -> Iterator[None]:
+        if not self._lock.acquire(timeout=PATIENCE_S):
+            raise InputError("The loop does not answer. Try restart.")
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    def use_scene(self, scene: SceneSettings) -> None:
+        """Starts the analysis afresh, with the models that are now on disk."""
+        knowledge = self._memory.knowledge()
+        with self._between_frames():
+            self._publish([] if self._finished else self._appliance.finish())
+            self._scene, self._knowledge, self.crash = scene, knowledge, None
+            self._renew()
+
+    def use_camera(self, settings: CameraSettings | None) -> None:
+        self.close()
+        with self._between_frames():
+            self._renew()
+            self._recorder, self._finished = Recorder(self._evidence, self._report), False
+            self.camera = LiveCamera(settings) if settings else None
+
+    def relearn(self) -> None:
+        with self._between_frames():
+            learned = self._appliance.analysis.learned()
+            self._appliance.analysis.relearn()
+        for name in learned:
+            with suppress(OSError):
+                self._memory.remove(name)
+        self._knowledge = self._memory.knowledge()
+
+    def confirm_view(self) -> None:
+        with self._between_frames():
+            self._appliance.confirm_view()
+
+    def save_view(self) -> None:
+        self._memory.save_view(self._appliance.health.view)
+
+    def save_learned(self) -> None:
+        with self._between_frames():
+            learned = self._appliance.analysis.learned()
+        self._memory.save_learned(learned)
+
+    def close(self) -> None:
+        with self._between_frames():
+            camera, self.camera, self.newest = self.camera, None, None
+            self._publish(self._finish() if camera else [])
+        if camera:
+            camera.close()
+        self._recorder.close()

@@ -1,0 +1,83 @@
+"""Questions that the serial console asks. Each dialogue yields questions, is sent answers, and returns values."""
+
+from collections.abc import Generator
+from typing import Any, NamedTuple, TypeVar
+
+from edge.errors import InputError
+from edge.link.settings import PEM_KEYS
+
+MAX_PEM_LINES = 1000
+
+
+class Question(NamedTuple):
+    prompt: str
+    hidden: bool = False
+
+
+Result = TypeVar("Result")
+Dialogue = Generator[Question, str, Result]
+Values = dict[str, Any]
+
+
+def value_of(key: str) -> Dialogue[str]:
+    """For `set KEY` with no value."""
+    if key in PEM_KEYS:
+        return (yield from _pem(f"Paste the PEM text for {key}, then an empty line:", hidden=key == "mqtt.key"))
+    return (yield Question(f"{key}: ", hidden=key.endswith("password")))
+
+
+def _pem(prompt: str, hidden: bool = False) -> Dialogue[str]:
+    lines = [(yield Question(f"{prompt}\r\n", hidden)).strip()]
+    # Some terminals double the line ends of pasted text, so an empty line counts only outside a block.
+    while lines[-1] or _within_block(lines):
+        if len(lines) > MAX_PEM_LINES:
+            raise InputError(f"That is more than {MAX_PEM_LINES} lines.")
+        lines.append((yield Question("", hidden)).strip())
+    return "\n".join(filter(None, lines))
+
+
+def _within_block(lines: list[str]) -> bool:
+    return next((line.startswith("-----BEGIN") for line in reversed(lines) if line.startswith("-----")), False)
+
+
+def setup(config: Values) -> Dialogue[Values]:
+    """From a blank device to a working one. `config` is as `get` shows it."""
+    values: Values = {}
+    intro = "Enter keeps what is in brackets, and Ctrl-C leaves without a change.\r\n"
+    name = yield from _ask(values, "device.id", f"{intro}Device id", config["device"]["id"])
+    yield from _ask(values, "camera.source", "Camera (auto, /dev/video0 or rtsp://...)", config["camera"]["source"])
+    mqtt = config.get("mqtt", {})
+    url = yield from _ask(values, "mqtt.url", "Broker (mqtts://host:8883)", mqtt.get("url", ""))
+    if url:
+        yield from _login(values, mqtt, name)
+        yield from _certificates(values) if url.lower().startswith("mqtts:") else _cleartext(values)
+    return values
+
+
+def _ask(values: Values, key: str, label: str, present: str) -> Dialogue[str]:
+    if answer := (yield Question(f"{label} [{present or 'none'}]: ")).strip():
+        values[key] = answer
+    return answer or present
+
+
+def _login(values: Values, mqtt: Values, name: str) -> Dialogue[None]:
+    yield from _ask(values, "mqtt.username", "User name", mqtt.get("username", name))
+    if password := (yield Question(f"Password [{'unchanged' if 'password' in mqtt else 'none'}]: ", hidden=True)):
+        values["mqtt.password"] = password
+
+
+def _agrees(question: str) -> Dialogue[bool]:
+    return (yield Question(f"{question} [no]: ")).strip().lower() in ("y", "yes")
+
+
+def _cleartext(values: Values) -> Dialogue[None]:
+    if (yield from _agrees("mqtt:// is not encrypted. Allow that across the network?")):
+        values["mqtt.allow_cleartext"] = True
+
+
+def _certificates(values: Values) -> Dialogue[None]:
+    if authority := (yield from _pem("Paste the broker's CA certificate, then an empty line (or just Enter to skip):")):
+        values["mqtt.ca"] = authority
+    if (yield from _agrees("Give this device a client certificate?")):
+        values["mqtt.certificate"] = yield from value_of("mqtt.certificate")
+        values["mqtt.key"] = yield from value_of("mqtt.key")

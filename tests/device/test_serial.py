@@ -1,0 +1,72 @@
+import os
+import select
+import tty
+
+from benchmarks._rig.broker import DEVICE, password_of
+from benchmarks._rig.process import Cable
+from benchmarks._rig.waiting import until
+
+
+def test_a_person_takes_a_blank_device_to_a_working_one(tmp_path, film, broker, admin, cable, start):
+    running = start(tmp_path / "new.toml", cable)
+    assert "Type setup" in cable.type("\r")
+    cable.type("setup\r", "Device id [catwalk]: ")
+    cable.type(f"{DEVICE}x\x7f\r", "Camera")
+    cable.type(f"{film}\r", "Broker")
+    cable.type(f"{broker.url}\r", f"User name [{DEVICE}]: ")
+    cable.type("\r", "Password")
+    cable.type(f"{password_of(DEVICE)}\r", "CA certificate")
+    cable.type((broker.certs / "ca.pem").read_text().replace("\n", "\r") + "\r", "client certificate")
+    assert "outcome: applied" in cable.type("\r")
+    admin.await_online()
+    until(lambda: running.parts.watch.frames and b"Broker: connected" in cable.output, "the news")
+    assert "connected: true" in cable.type("status\n", "warnings")
+    assert "password: ***" in cable.type("get mqtt\r\n", "home_assistant")
+    assert password_of(DEVICE).encode() not in cable.output
+    assert (tmp_path / "new.toml").stat().st_mode & 0o077 == 0
+
+
+def test_words_and_json_share_the_port(configure, cable, start):
+    start(configure(), cable)
+    assert "factory-reset" in cable.type("help\r")
+    assert "Did you mean status" in cable.type("stats\r")
+    cable.type("setup\r", "Device id")
+    assert cable.ask("status")["device"] == DEVICE
+    cable.type("set camera.fps\r", "camera.fps: ")
+    cable.type("\x03")
+    assert "value: 30" in cable.type("get camera.fps\r")
+
+
+def test_a_bad_change_by_cable_is_rolled_back_in_plain_sight(broker, configure, cable, start):
+    running = start(configure(broker.section()), cable)
+    until(lambda: running.parts.courier.delivering, "the broker")
+    cable.type("set mqtt.password\r", "mqtt.password: ")
+    said = cable.type("not-the-password\r", "rolled back: mqtt.password (the broker refused the login")
+    assert "not-the-password" not in said
+
+
+def test_the_port_may_come_late_and_be_unplugged(tmp_path, configure, start):
+    link = tmp_path / "port"
+    running = start(configure(f'[serial]\nport = "{link}"\n'))
+    for _ in range(2):
+        until(lambda: running.parts.serial.fault, "the missing port to be noticed")
+        cable = Cable()
+        link.symlink_to(cable.port)
+        cable.await_device()
+        link.unlink()
+        cable.close()
+
+
+def test_a_port_that_nobody_reads_stalls_nothing(broker, admin, configure, start, monkeypatch):
+    monkeypatch.setattr("edge.link.serial_port.WRITE_S", 0.2)
+    near, far = os.openpty()
+    tty.setraw(far)
+    running = start(configure(broker.section(), f'[serial]\nport = "{os.ttyname(far)}"\n'))
+    admin.await_online()
+    until(lambda: select.select([near], [], [], 0.2)[0] or not os.write(near, b"\r"), "the prompt")
+    os.write(near, b"help\r" * 100)
+    until(lambda: running.parts.serial._unheard, "the port to fill")
+    assert admin.ask("set", values={"outbox.quota_mb": 5})["ok"]
+    running.stop()
+    os.close(near)
+    os.close(far)
