@@ -33,7 +33,9 @@ class Guest(Actor):
     def resting(self, side: int, t: float) -> Moment:
         if self.chance.random() < 0.25:
             return self.away(side, t)
-        tip = self.layout.near(self._seat, complex(side * self.chance.uniform(75, 125), self.chance.uniform(55, 190)))
+        room = min(self.layout.pitch * self.layout.felt_radius / 2 - 75, 125)  # clear of the neighbour's hand
+        offset = complex(side * room * self.chance.uniform(0.7, 1), self.chance.uniform(60, 190))
+        tip = self.layout.near(self._seat, offset)
         return Moment(t, tip, self.chance.choice((RELAXED, RELAXED, FLAT, OPEN, FIST, GRASP)))
 
     @property
