@@ -5,13 +5,14 @@ from edge.domains.settings import SceneSettings
 from edge.events import Event
 from edge.extraction.extractor import Extractor
 from edge.knowledge import Knowledge
+from edge.objects import action_library
 from edge.scene.scene import Domain, Scene
 
 
 class Analysis:
     def __init__(self, settings: SceneSettings, knowledge: Knowledge) -> None:
         self.extractor = Extractor()
-        self.scene = Scene()
+        self.scene = Scene(knowledge.models.get(action_library.FILE) or action_library.Library())
         self.domain: Domain | None = None
         self._t = 0.0
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from edge.errors import InputError
+from edge.objects import action_library
 
 MAX_FILE_BYTES = 8 << 20
-READERS: dict[str, Callable[[bytes], Any]] = {}
+READERS: dict[str, Callable[[bytes], Any]] = {action_library.FILE: action_library.parse_library}
 """For each file name, a function that parses the file or raises InputError."""
 
 

@@ -108,10 +108,13 @@ class Library(Stored):
             raise ValueError("two actions have the same name")
         return self
 
+    def __contains__(self, name: str) -> bool:
+        return any(action.name.casefold() == name.casefold() for action in self.actions)
+
     def dump(self) -> bytes:
         return self.model_dump_json().encode() + b"\n"
 
-    def without(self, names: list[str]) -> "Library":
+    def without(self, names: Iterable[str]) -> "Library":
         gone = {name.casefold() for name in names}
         return Library(actions=tuple(action for action in self.actions if action.name.casefold() not in gone))
 

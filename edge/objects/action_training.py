@@ -1,7 +1,7 @@
 """Learns actions from what hands did during spans of time."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
@@ -11,7 +11,8 @@ from edge.errors import InputError
 from edge.extraction.sight import Hand
 from edge.models.hmm_shapes import learn_shape
 from edge.objects.action_library import Action, Judge, Library, Model
-from edge.objects.motion import MAX_SECONDS, MAX_STROKES, Motion, Pose, Stroke, Trail, motions_ending
+from edge.objects.actions import ActionTracker, Match
+from edge.objects.motion import MAX_SECONDS, MAX_STROKES, STILL, Motion, Pose, Stroke, Trail, motions_ending
 
 TOLERANCE = 1.5
 """Nats a step by which a motion may score under the examples' mean."""
@@ -37,9 +38,9 @@ class Span(NamedTuple):
     def __str__(self) -> str:
         return f"{self.name} at {self.start:g}-{self.end:g} s"
 
-    def overlap(self, start: float, end: float) -> float:
-        """The time shared with another interval, as a share of the shorter of the two."""
-        return (min(self.end, end) - max(self.start, start)) / max(min(self.end - self.start, end - start), 1e-6)
+    def holds(self, start: float, end: float) -> bool:
+        """Whether this and another interval share most of the shorter of the two."""
+        return 2 * (min(self.end, end) - max(self.start, start)) > min(self.end - self.start, end - start)
 
 
 class Example(NamedTuple):
@@ -50,15 +51,19 @@ class Example(NamedTuple):
 class Recording:
     """The strokes of every hand, cut just as the recogniser cuts them."""
 
-    def __init__(self) -> None:
+    def __init__(self, still: float = STILL) -> None:
+        self._still = still
         self._trails: dict[int, Trail] = {}
         self._strokes: dict[int, list[Stroke]] = {}
+        self._frames: list[tuple[float, list[Hand], dict[int, Pose]]] = []
 
-    def add(self, t: float, hands: Iterable[Hand], poses: Mapping[int, Pose]) -> None:
+    def add(self, t: float, hands: Sequence[Hand], poses: Mapping[int, Pose]) -> None:
+        if hands or self._trails:
+            self._frames.append((t, list(hands), dict(poses)))
         self._end([id_ for id_, trail in self._trails.items() if trail.is_lost(t)])
         for hand in hands:
             if hand.id not in self._trails:
-                self._trails[hand.id] = Trail(t, hand)
+                self._trails[hand.id] = Trail(t, hand, self._still)
             self._strokes.setdefault(hand.id, []).extend(self._trails[hand.id].step(t, hand, poses.get(hand.id)))
 
     def example(self, span: Span) -> Example:
@@ -77,6 +82,11 @@ class Recording:
             )
         return best
 
+    def matches(self, library: Library) -> list[Match]:
+        """What a library finds in the recording."""
+        tracker = ActionTracker(library, self._still)
+        return [match for frame in self._frames for match in tracker.step(*frame)] + tracker.finish()
+
     def motions(self) -> Iterator[Motion]:
         for strokes in self._strokes.values():
             for end in range(1, len(strokes) + 1):
@@ -84,7 +94,7 @@ class Recording:
 
     def _during(self, span: Span, hand: int) -> Example | None:
         strokes = self._strokes[hand]
-        inside = [index for index, stroke in enumerate(strokes) if span.overlap(stroke.start, stroke.end) > 0.5]
+        inside = [index for index, stroke in enumerate(strokes) if span.holds(stroke.start, stroke.end)]
         if not inside:
             return None
         after = inside[-1] + 1
@@ -113,14 +123,15 @@ def _draft(name: str, examples: list[Example]) -> Action:
     paths = [motion.path * np.exp(-1j * view.angle) for motion, view in zip(motions, views, strict=True)]
     place = _shifted([view.place.real for view in views]), _shifted([view.place.imag for view in views])
     rest = min(min(example.motion.rest_before, example.rest_after) for example in examples)
+    pause = _usual([motion.longest_pause for motion in motions])[1]
     return Action(
         name=name,
         place=place if on_article else None,
         spread=_scaled([view.spread for view in views], SIZE_SLACK),
         winding=_scaled([motion.shape.winding for motion in motions], WINDING_SLACK),
         seconds=_scaled([motion.seconds for motion in motions], TIME_SLACK),
-        rest=min(max(rest - HESITATION, 0) / 2, LONGEST_REST),
-        pause=min(max(1.5 * max(motion.longest_pause for motion in motions), HESITATION), MAX_SECONDS),
+        rest=round(min(max(rest - HESITATION, 0) / 2, LONGEST_REST), 3),
+        pause=round(min(max(1.5 * pause, HESITATION), MAX_SECONDS), 3),
         threshold=0.0,
         model=Model.of(learn_shape(paths)),
     )
@@ -130,20 +141,27 @@ def _calibrated(action: Action, examples: list[Example], recording: Recording) -
     """Raises the threshold past whatever else in the recording comes close, as far as the examples allow."""
     judge = Judge(Library(actions=(action,)))
     own = [score for example in examples for _, score in judge.scores(example.motion)]
-    spans = [Span(action.name, example.motion.start, example.motion.end) for example in examples]
     highest = min(fmean(own) - LEAST_TOLERANCE, max(min(own) - 0.2, fmean(own) - TOLERANCE))
     rivals = [
         score + 0.1
         for motion in recording.motions()
         for _, score in judge.scores(motion)
-        if score + 0.1 < highest and all(span.overlap(motion.start, motion.end) <= 0 for span in spans)
+        if score + 0.1 < highest and all(motion.is_apart(example.motion) for example in examples)
     ]
     return action.model_copy(update={"threshold": round(max([fmean(own) - TOLERANCE, *rivals]), 3)})
 
 
 def _scaled(values: list[float], factor: float) -> tuple[float, float]:
-    return round(min(values) / factor, 4), round(max(values) * factor, 4)
+    least, greatest = _usual(values)
+    return round(least / factor, 4), round(greatest * factor, 4)
 
 
 def _shifted(values: list[float]) -> tuple[float, float]:
-    return round(min(values) - PLACE_SLACK, 4), round(max(values) + PLACE_SLACK, 4)
+    least, greatest = _usual(values)
+    return round(least - PLACE_SLACK, 4), round(greatest + PLACE_SLACK, 4)
+
+
+def _usual(values: list[float]) -> tuple[float, float]:
+    """The range without a tenth at each end, so that one badly tracked example in many does not widen it."""
+    ordered, odd = sorted(values), len(values) // 10
+    return ordered[odd], ordered[-1 - odd]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from edge.extraction.sight import Hand
 from edge.geometry import Point
 from edge.objects.action_library import Action, Judge, Library
-from edge.objects.motion import MAX_SECONDS, MAX_STROKES, Motion, Pose, Stroke, Trail, motions_ending
+from edge.objects.motion import MAX_SECONDS, MAX_STROKES, STILL, Motion, Pose, Stroke, Trail, motions_ending
 
 
 class Match(NamedTuple):
@@ -72,18 +72,20 @@ class Recogniser:
 
     def _decide(self) -> list[Match]:
         self._drop_unrested(self.trail.moving_since or math.inf)
-        chosen: list[Match] = []
+        chosen: list[Candidate] = []
         for candidate in sorted(self._candidates, key=lambda each: -each.merit):
-            if all(candidate.motion.end <= other.start or other.end <= candidate.motion.start for other in chosen):
-                chosen.append(candidate.match())
+            if all(candidate.motion.is_apart(other.motion) for other in chosen):
+                chosen.append(candidate)
         self._candidates = []
-        used_until = max((match.end for match in chosen), default=-math.inf)
+        used_until = max((each.motion.end for each in chosen), default=-math.inf)
         self._strokes = [stroke for stroke in self._strokes if stroke.end > used_until]
-        return sorted(chosen, key=lambda match: match.start)
+        return sorted(map(Candidate.match, chosen), key=lambda match: match.start)
 
 
 class ActionTracker:
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, still: float = STILL) -> None:
+        """`still` must be what the library was recorded with."""
+        self._still = still
         self._judge = Judge(library)
         self._hands: dict[int, Recogniser] = {}
 
@@ -94,7 +96,7 @@ class ActionTracker:
         matches = self._end([id_ for id_, each in self._hands.items() if each.trail.is_lost(t)])
         for hand in hands:
             if hand.id not in self._hands:
-                self._hands[hand.id] = Recogniser(self._judge, Trail(t, hand))
+                self._hands[hand.id] = Recogniser(self._judge, Trail(t, hand, self._still))
             matches += self._hands[hand.id].step(t, hand, poses.get(hand.id))
         return matches
 

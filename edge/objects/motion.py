@@ -24,8 +24,6 @@ SLOWING = 3
 CERTAIN_REST = 0.4
 DIP = 0.6
 """People seldom stop between two movements. A dip under this share of the top speed is a rest of no length."""
-BRISK = 0.12
-"""In palm radii a tick. In a stroke that is slower than this, dips are the tracker's noise."""
 SURGE, STEADY = 2.5, 0.7
 """So is a spurt to this many times the mean speed of a stroke that has lasted this many seconds."""
 LOST = 0.4
@@ -65,7 +63,8 @@ class Stroke:
 class Trail:
     """One hand's. It holds only the stroke that is under way."""
 
-    def __init__(self, t: float, hand: Hand) -> None:
+    def __init__(self, t: float, hand: Hand, still: float = STILL) -> None:
+        self._still = still
         self._seen = self._clock = t
         self._raw = self._smooth = self._anchor = complex(*hand.centre)
         self._stroke: Stroke | None = None
@@ -101,18 +100,19 @@ class Trail:
 
     def _tick(self, shift: complex, hand: Hand, pose: Pose | None) -> list[Stroke]:
         speed = abs(shift)
-        ended = self.finish() if self._sets_off_again(speed, BRISK * hand.radius) else []
+        ended = self.finish() if self._sets_off_again(speed, self._still * hand.radius / 2) else []
         self._smooth += shift
         if self._stroke is None:
             self._top_speed = self._travelled = 0.0
         self._speed, self._top_speed, self._travelled = speed, max(self._top_speed, speed), self._travelled + speed
-        if abs(self._smooth - self._anchor) > STILL * hand.radius:
+        if abs(self._smooth - self._anchor) > self._still * hand.radius:
             self._move(hand, pose)
         elif self._stroke and self._has_rested(self._stroke):
             return self.finish()
         return ended
 
     def _sets_off_again(self, speed: float, brisk: float) -> bool:
+        """In a stroke that was never `brisk`, dips are the tracker's noise."""
         if self._stroke is None or self._stroke.is_jitter or speed <= self._speed:
             return False
         ticks = (self._clock - self._stroke.start) / TICK
@@ -167,6 +167,9 @@ class Motion:
     def pose(self) -> Pose | None:
         """Of the first article touched, before the hand could move it."""
         return next((sample.pose for sample in self.samples if sample.pose), None)
+
+    def is_apart(self, other: "Motion") -> bool:
+        return self.end <= other.start or other.end <= self.start
 
     @property
     def is_on_article(self) -> bool:

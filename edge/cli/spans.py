@@ -1,0 +1,128 @@
+"""Reads the spans of time that `catwalk train` learns from: typed as arguments, or saved as CSV."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from edge.errors import InputError
+from edge.objects.action_library import check_name
+from edge.objects.action_training import Span
+
+MAX_BYTES = 1 << 20
+MAX_SPANS = 2000
+HEADINGS = {
+    "name": {"name", "action", "label", "gesture"},
+    "start": {"start", "begin", "from"},
+    "end": {"end", "stop", "to"},
+}
+_FILLER = {"time", "s", "sec", "secs", "seconds", "in", "mm", "ss", "hh"}
+_TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):)?(\d{1,6}(?:[.,]\d*)?|\.\d+)\s*s?")
+_COMMENT = re.compile(r"# *[A-Za-z]")
+_TYPED = re.compile(r"(?:(.+)=)?\s*([\d.,:]+s?)\s*[-\u2013]\s*([\d.,:]+s?)\s*")
+
+Row = tuple[int, list[str]]
+
+
+def read_spans(arguments: Sequence[str], name: str | None) -> list[Span]:
+    """Each argument is a file or `[NAME=]START-END`. `name` is for the spans that have none of their own."""
+    spans = [span for argument in arguments for span in _argument(argument, name)]
+    if len(spans) > MAX_SPANS:
+        raise InputError(f"There are {len(spans)} spans, and the limit is {MAX_SPANS}.")
+    spellings: dict[str, str] = {}
+    named = (span._replace(name=spellings.setdefault(span.name.casefold(), span.name)) for span in spans)
+    return sorted(set(named), key=lambda span: (span.start, span.end, span.name))
+
+
+def _argument(text: str, name: str | None) -> list[Span]:
+    if typed := _TYPED.fullmatch(text):
+        return [_span(text, typed[1] or name, typed[2], typed[3])]
+    try:
+        with Path(text).open(encoding="utf-8-sig") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {text}: {error.strerror}. Give a CSV file, or a span such as wave=3.5-5."
+        ) from None
+    except UnicodeDecodeError:
+        raise InputError(f"{text} is not UTF-8 text. Save it as CSV UTF-8.") from None
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{text} is over the limit of {MAX_BYTES >> 20} MB.")
+    return _table(text, content.splitlines(keepends=True), name)
+
+
+def _table(file: str, lines: list[str], name: str | None) -> list[Span]:
+    """The delimiter is the one that gives the most rows with two times or two headings in them."""
+    try:
+        tables = [list(_rows(lines, delimiter)) for delimiter in "\t;, "]
+    except csv.Error as error:
+        raise InputError(f"{file} is not CSV: {error}.") from None
+    rows = max(tables, key=lambda rows: sum(len(_timed(cells) or _headings(cells)) >= 2 for _, cells in rows))
+    columns, body = _layout(file, rows)
+    spans, width = [], len(body[0][1])
+    for line, cells in body:
+        if _timed(cells[width:]):
+            raise InputError(f"{file}, line {line}: the row has more cells than the first. Write 1.5, not 1,5.")
+        values = {key: cells[index] if index < len(cells) else "" for key, index in columns.items()}
+        if any(values.values()) and _headings(cells) != columns:
+            spans.append(_span(f"{file}, line {line}", values.get("name") or name, values["start"], values["end"]))
+    if not spans:
+        raise InputError(f"{file} has no spans.")
+    return spans
+
+
+def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
+    reader = csv.reader(
+        ("" if _COMMENT.match(line) else line for line in lines), delimiter=delimiter, skipinitialspace=True
+    )
+    for row in reader:
+        cells = [cell.strip() for cell in row]
+        if any(cells):
+            yield reader.line_num, cells
+
+
+def _timed(cells: list[str]) -> list[int]:
+    return [index for index, cell in enumerate(cells) if _TIME.fullmatch(cell)]
+
+
+def _headings(cells: list[str]) -> dict[str, int]:
+    words = [set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell).lower())) - _FILLER for cell in cells]
+    return {
+        key: index
+        for index, found in reversed(list(enumerate(words)))
+        for key, known in HEADINGS.items()
+        if found and found <= known
+    }
+
+
+def _layout(file: str, rows: list[Row]) -> tuple[dict[str, int], list[Row]]:
+    """Which column is which, and the rows from the headings on. Titles may stand above those."""
+    for index, (_, cells) in enumerate(rows):
+        if {"start", "end"} <= (columns := _headings(cells)).keys():
+            return columns, rows[index:]
+        if len(_timed(cells)) >= 2:
+            break
+    first = rows[0][1] if rows else []
+    others = [index for index, cell in enumerate(first) if cell and index not in _timed(first)]
+    if len(_timed(first)) != 2 or len(others) > 1:
+        raise InputError(f"{file} needs a row of headings, `name,start,end`, with times in seconds or as m:ss.")
+    return dict(zip(("start", "end", "name"), _timed(first) + others, strict=False)), rows
+
+
+def _span(where: str, name: str | None, start: str, end: str) -> Span:
+    if not name:
+        raise InputError(f"{where}: the span has no action name. Add one, or use --name.")
+    try:
+        span = Span(check_name(name.strip()), _seconds(where, start), _seconds(where, end))
+    except ValueError as error:
+        raise InputError(f"{where}: the name {error}.") from None
+    if span.end <= span.start:
+        raise InputError(f"{where}: the span must end after it starts, not run from {start} to {end}.")
+    return span
+
+
+def _seconds(where: str, text: str) -> float:
+    if not (time := _TIME.fullmatch(text)):
+        raise InputError(f"{where}: {text[:40]!r} is not a time. Write seconds (75.5) or m:ss (1:15.5).")
+    hours, minutes, seconds = (float(part.replace(",", ".")) for part in time.groups("0"))
+    return 3600 * hours + 60 * minutes + seconds
