@@ -1,6 +1,8 @@
 """Frames in, events out: the layers put together. A pure function of the frames, the config and the models."""
 
 from edge.camera.frame import Frame
+from edge.domains.blackjack import grammar
+from edge.domains.blackjack.domain import Blackjack
 from edge.domains.settings import SceneSettings
 from edge.events import Event
 from edge.extraction.extractor import Extractor
@@ -12,8 +14,12 @@ from edge.scene.scene import Domain, Scene
 class Analysis:
     def __init__(self, settings: SceneSettings, knowledge: Knowledge) -> None:
         self.extractor = Extractor()
-        self.scene = Scene(knowledge.models.get(action_library.FILE) or action_library.Library())
-        self.domain: Domain | None = None
+        at_desk = settings.domain == "desk"
+        actions = knowledge.models.get(action_library.FILE) or action_library.Library()
+        self.scene = Scene(settings.zones if at_desk else (), settings.chips, actions)
+        self.domain: Domain | None = (
+            None if at_desk else Blackjack(settings.rules, settings.zones, knowledge.models.get(grammar.FILE))
+        )
         self._t = 0.0
 
     def step(self, frame: Frame) -> list[Event]:

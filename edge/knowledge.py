@@ -5,11 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+from edge.domains.blackjack import grammar
 from edge.errors import InputError
 from edge.objects import action_library
 
 MAX_FILE_BYTES = 8 << 20
-READERS: dict[str, Callable[[bytes], Any]] = {action_library.FILE: action_library.parse_library}
+READERS: dict[str, Callable[[bytes], Any]] = {
+    action_library.FILE: action_library.parse_library,
+    grammar.FILE: grammar.read_grammar,
+}
 """For each file name, a function that parses the file or raises InputError."""
 
 

@@ -1,5 +1,6 @@
 """What extraction saw in one frame: the input of every layer above it. Positions are pixels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,6 +40,19 @@ class Change:
 
 
 @dataclass(frozen=True, slots=True)
+class Displacement:
+    """A whole thing that has come or gone, judged once all its surroundings can be seen again."""
+
+    box: Box
+    angle: float
+    """Of its long side, in radians."""
+    since: float
+    arrived: bool
+    left: bool
+    """Both, where one thing has taken the place of another."""
+
+
+@dataclass(frozen=True, slots=True)
 class Sight:
     """Valid until the next frame is analysed, because the masks are reused."""
 
@@ -52,6 +66,7 @@ class Sight:
     """Non-zero on hands, arms and what they carry."""
     unsettled: Image
     """Non-zero wherever the table cannot be read now: under `arms`, and where anything still moves."""
+    displacements: Sequence[Displacement] = ()
 
     def hidden(self, box: Box) -> float:
         """The share of `box` that cannot be read now."""

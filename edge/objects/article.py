@@ -40,7 +40,9 @@ class Article:
     state: State = State.INACTIVE
     hand: int = 0
     start: float = 0.0
-    touched: float = 0.0
+    touched: float = -1.0
+    reported: float = -1.0
+    """The end of the last contact that was worked out afterwards, from a move."""
     dwelt: float = 0.0
 
     def under(self, hand: Hand) -> bool:

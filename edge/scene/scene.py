@@ -8,10 +8,16 @@ from edge.extraction.sight import Sight
 from edge.geometry import Box
 from edge.objects.action_library import Library
 from edge.objects.actions import ActionTracker, Match
-from edge.objects.article import Article
+from edge.objects.article import Article, Contact
+from edge.objects.cards.tracker import CardTracker
+from edge.objects.chips.settings import ChipSettings
+from edge.objects.chips.tracker import ChipTracker
 from edge.objects.motion import Pose
 from edge.objects.person import People, Person
-from edge.scene.events import ActionEvent
+from edge.scene.events import ActionEvent, ContactEvent
+from edge.scene.inventory import Inventory
+from edge.scene.moves import Action, Moves
+from edge.scene.zones import Zone
 
 
 class Domain(Protocol):
@@ -33,34 +39,50 @@ class Domain(Protocol):
 class Scene:
     sight: Sight
 
-    def __init__(self, actions: Library) -> None:
+    def __init__(self, declared: Sequence[Zone], chips: ChipSettings, actions: Library) -> None:
+        """Each zone in `declared` is an article."""
         self.people = People()
-        self.articles: list[Article] = []
-        self.poses: dict[int, Pose] = {}
-        """By hand: the article that it is in contact with."""
+        self.cards = CardTracker()
+        self.chips = ChipTracker(chips)
+        self._inventory = Inventory(declared)
+        self._moves = Moves(self._inventory)
         self._actions = ActionTracker(actions)
+
+    @property
+    def articles(self) -> list[Article]:
+        return self._inventory.articles
+
+    @property
+    def poses(self) -> dict[int, Pose]:
+        """By hand: the article that it is in contact with."""
+        return self._inventory.poses
 
     def person(self, hand: int) -> Person | None:
         return self.people.owner(hand)
 
     def step(self, sight: Sight, attention: Sequence[Box]) -> list[Event]:
-        self.sight = sight
-        self.people.step(sight.hands, sight.frame.t)
-        return [self._action(match) for match in self._actions.step(sight.frame.t, sight.hands, self.poses)]
+        self.sight, t = sight, sight.frame.t
+        self.people.step(sight.hands, t)
+        done = [
+            *self._inventory.touch(sight),
+            *self._moves.step(sight),
+            *self._actions.step(t, sight.hands, self.poses),
+        ]
+        return [*map(self._event, done), *self.cards.step(sight, attention), *self.chips.step(sight, attention)]
 
     def finish(self) -> list[Event]:
-        return [self._action(match) for match in self._actions.finish()]
+        """Ends all that is under way. The scene can be stepped again afterwards."""
+        return list(map(self._event, [*self._inventory.release(), *self._moves.finish(), *self._actions.finish()]))
 
-    def _action(self, match: Match) -> ActionEvent:
-        person, (x, y) = self.person(match.hand), self.sight.frame.fraction(match.centre)
+    def _event(self, done: Contact | Action | Match) -> Event:
+        frame, owner = self.sight.frame, self.person(done.hand)
+        person = owner.id if owner else None
+        if isinstance(done, Contact):
+            return ContactEvent(
+                t=frame.t, object=done.article, hand=done.hand, person=person, start=done.start, end=done.end
+            )
+        x, y = frame.fraction(done.centre)
         return ActionEvent(
-            t=self.sight.frame.t,
-            name=match.name,
-            object=match.article,
-            hand=match.hand,
-            person=person.id if person else None,
-            start=match.start,
-            end=match.end,
-            x=x,
-            y=y,
-        )
+            t=frame.t, name=done.name, object=done.article, hand=done.hand, person=person,
+            start=done.start, end=done.end, x=x, y=y,
+        )  # fmt: skip
