@@ -78,7 +78,8 @@ class DeckStyle:
         layout = layout or usual[rng.integers(len(usual))]
         standard = layout == "standard"
         height = draw(*INDEX_HEIGHTS[layout])
-        width = min(height * draw(0.5, 0.85), 0.125 if standard else 0.33)
+        width = height * (draw(0.5, 0.85) + 0.12 * (layout == "beside"))
+        width = min(width, 0.125 if standard else 0.37)
         index = (draw(0.025, 0.065) + width / 2, draw(0.04, 0.09) + height / 2)
         left = index[0] + width / 2 + draw(-0.005, 0.05)
         return cls(
@@ -188,7 +189,7 @@ def _indices(card: Image, style: DeckStyle, rank: str, pip: Image, ink: Colour) 
     (x, y), (width, height) = style.index, style.index_size
     glyph = rank_mask(rank, style.font, style.seed)
     wider = {"10": 1.2 + style.seed % 4 * 0.12, "J": 0.7 + style.seed % 3 * 0.13, "Q": 1.15, "K": 1.1, "A": 1.1}
-    size = (min(width * wider.get(rank, 1), 2 * x - 0.025), height * (1.1 if rank == "Q" else 1))
+    size = (min(width * wider.get(rank, 1), 2 * x - 0.025, 0.46), height * (1.1 if rank == "Q" else 1))
     pip_size = (style.index_pip * style.pip_aspect, style.index_pip)
     pip_x, pip_y = style.index_pip_centre
     for right in range(1 + style.four_corners):
@@ -215,7 +216,7 @@ def face(style: DeckStyle, rank: str, suit: str, width: int = 180, portrait: Ima
 def _pattern(shape: Sequence[int], rng: np.random.Generator) -> Array:
     """Where a back shows paper through its ink: a lattice, a chequer, dots or scrollwork."""
     y, x = (np.abs(np.linspace(-side, side, side, dtype=np.float32)) / (2 * shape[1]) for side in shape[:2])
-    y, pitch = y[:, None], float(rng.uniform(35, 130))
+    y, pitch = y[:, None], float(rng.uniform(45, 170))
     kind, level = rng.integers(4), rng.uniform(0.1, 0.85)
     if kind == 3:
         quarter = rng.normal(size=(int(pitch / 4), int(pitch / 6))).astype(np.float32)
@@ -232,10 +233,7 @@ def back(style: DeckStyle, width: int = 180) -> Image:
     card = _filled((round(width * style.aspect), width), style.paper)
     ink = tuple(np.clip(BACK_COLOURS[rng.integers(len(BACK_COLOURS))] + rng.normal(0, 18, 3), 0, 255))
     part = _inner(card, (rng.uniform(0.035, 0.1),) * 2) if rng.random() < 0.75 else card
-    if part is card or rng.random() < 0.92:
-        cv2.copyTo(_filled(part.shape, ink), (~_pattern(part.shape, rng)).astype(np.uint8), part)
-    else:
-        part[:] = ink
+    cv2.copyTo(_filled(part.shape, ink), (~_pattern(part.shape, rng)).astype(np.uint8), part)
     if part is not card:
         _frame(part, ink)
     radius = int(width * rng.uniform(0.08, 0.22))

@@ -58,6 +58,9 @@ LETTERS: dict[str, list[list[Stroke]]] = {
         [_OVAL, [(0.9, 0.95, 0.4, 0.2, 180, 60)]],
         [_OVAL, [(0.25, 0.9, 0.4, 0.22, 220, 350), (1, 0.9, 0.33, 0.17, 170, 60)]],
         [_OVAL, [(-0.1, 0.72), (0.4, 0.7), (0.8, 1), (1.15, 1)]],
+        [_OVAL, [(0.15, 0.62), (0.45, 0.66), (1.05, 1.08)]],
+        [_OVAL, [(0.5, 0.72), (0.7, 1.12), (1, 1.12)]],
+        [_OVAL, [(0.35, 0.9, 0.4, 0.25, 200, 360), (0.9, 1.08), (1.1, 1.05)]],
     ],
     "K": [
         [[(0.05, 0), (0.05, 1)], [(0.95, 0), (0.05, 0.62)], [(0.38, 0.4), (1, 1)]],
@@ -89,7 +92,7 @@ def _penned(letter: str, seed: int) -> Image:
     if letter == "9":
         return _penned("6", seed)[::-1, ::-1]
     rng = np.random.default_rng(seed)
-    roundness, thickness, wide, serif = rng.uniform((0.55, 7, 0.45, -0.15), (1.05, 19, 0.75, 0.3))
+    roundness, thickness, wide, serif = rng.uniform((0.5, 5, 0.42, -0.15), (1.05, 19, 0.75, 0.3))
     strokes = LETTERS[letter][int(rng.random(128)[ord(letter)] * len(LETTERS[letter]))]
     if serif > 0:
         strokes = strokes + [[(x - serif, y), (x + serif, y)] for x, y in SERIFS.get(letter, [])]
@@ -111,9 +114,18 @@ def _typeset(letter: str, font: str) -> Image:
     return _cut(mask)
 
 
+def _recut(mask: Image, seed: int) -> Image:
+    """The letter with its waist moved and, now and then, in a heavier weight."""
+    rng = np.random.default_rng([seed, 2])
+    down = np.linspace(0, 1, len(mask))
+    rows = (down + rng.uniform(-0.22, 0.22) * down * (1 - down)) * (len(mask) - 1)
+    heavier = np.ones(rng.integers(1, 8, 2) if rng.random() < 0.25 else (1, 1), np.uint8)
+    return _cut(cv2.dilate(np.pad(mask[rows.round().astype(int)], 4), heavier))
+
+
 def rank_mask(rank: str, font: str | None, seed: int) -> Image:
     """The rank in the typeface of the file `font`, or with none in the pen that `seed` picks."""
-    letters = [_typeset(letter, font) if font else _penned(letter, seed) for letter in rank]
+    letters = [_recut(_typeset(letter, font) if font else _penned(letter, seed), seed) for letter in rank]
     if rank != "10":
         return letters[0]
     one, zero = letters

@@ -32,8 +32,8 @@ def main() -> None:
 def render(data: Path, count: int, store: Path) -> None:
     """Render scenes. DATA holds card-art and photos/close."""
     rng, materials = np.random.default_rng(0), training_materials(data)
-    looks = zip(46 * 3 ** rng.random(count), 0.3 + 0.9 * rng.random(count) ** 2, strict=True)
-    made = [scenes.render(rng, materials, width, softness) for width, softness in looks]
+    widths = 48 * 2.9 ** rng.random(count)
+    made = [scenes.render(rng, materials, width, 0.3 + width / 75 * rng.random() ** 2) for width in widths]
     store.parent.mkdir(parents=True, exist_ok=True)
     np.savez(
         store,
@@ -60,7 +60,7 @@ def _report(steps: Iterator[list[float]]) -> None:
 
 
 @main.command()
-@click.option("--steps", default=30000, show_default=True)
+@click.option("--steps", default=10000, show_default=True)
 @SCENES
 @WEIGHTS
 def finder(steps: int, store: Path, weights: Path) -> None:
@@ -71,7 +71,7 @@ def finder(steps: int, store: Path, weights: Path) -> None:
 
 
 @main.command()
-@click.option("--steps", default=20000, show_default=True)
+@click.option("--steps", default=16000, show_default=True)
 @SCENES
 @WEIGHTS
 def reader(steps: int, store: Path, weights: Path) -> None:

@@ -52,19 +52,19 @@ def close_photos(folder: Path) -> dict[Path, list[tuple[str, Box]]]:
     return photos
 
 
-def _backgrounds(folder: Path) -> list[Image]:
-    """Squares of the close photos that hold no card, so that their deck stays unseen."""
-    rng, squares = np.random.default_rng(0), []
-    for path, cards in close_photos(folder).items():
-        photo = np.asarray(cv2.imread(str(path)), np.uint8)
-        for radius in rng.uniform(60, 130, 10):
-            square = Box.around(tuple(rng.uniform(radius, np.array(photo.shape[1::-1]) - radius)), radius)
-            if not any(square.overlaps(box.grown(8)) for _, box in cards):
-                squares.append(photo[square.slices()].copy())
-    return squares
+def _without_indices(path: Path, cards: Sequence[tuple[str, Box]]) -> Image:
+    """A close photo as a background. A lone card gives way to its own enlarged middle, and any other to a blank."""
+    photo = np.asarray(cv2.imread(str(path)), np.uint8)
+    for _, box in cards:
+        part = photo[box.grown(4).slices()]
+        middle = photo[Box.around(box.centre, 0.22 * min(box.width, box.height)).slices()]
+        alone = sum(box.overlaps(other) for _, other in cards) == 1
+        part[:] = cv2.resize(middle, part.shape[1::-1]) if alone else middle.mean(axis=(0, 1))
+    return photo
 
 
 def training_materials(data: Path) -> Materials:
     names = {rank + suit: f"{COURTS[rank]}_of_{SUIT_NAMES[suit]}.png" for rank in COURTS for suit in SUIT_NAMES}
     portraits = {card: _portrait(data / "card-art" / name) for card, name in names.items()}
-    return Materials(fonts(TRAINING_FAMILIES), portraits, _backgrounds(data / "photos" / "close"))
+    photos = [_without_indices(*photo) for photo in close_photos(data / "photos" / "close").items()]
+    return Materials(fonts(TRAINING_FAMILIES), portraits, photos)

@@ -17,8 +17,10 @@ from training.cards.scenes import SIDE, WIDTH, Label
 VIEW = 112
 """The side of the finder's input in training."""
 CELLS = VIEW // STRIDE
-MUST_FIND, MAY_FIND = {INDEX: 0.75, BACK: 0.35}, {INDEX: 0.3, BACK: 0.12}
+MUST_FIND, MAY_FIND = {INDEX: 0.75, BACK: 0.55}, {INDEX: 0.3, BACK: 0.3}
 """Shares of a mark that show."""
+TOO_CLOSE = 110
+"""A card wider than this in the finder's view belongs to a coarser scale."""
 IGNORED = -100
 
 
@@ -48,7 +50,7 @@ def _recoloured(patches: Sequence[Array], rng: Generator) -> Array:
 
 def _view(example: Example, rng: Generator) -> Pose:
     """Mostly at a scale that the finder is meant for, sometimes far too close."""
-    low, high = CARD_WIDTHS if rng.random() < 0.95 else (CARD_WIDTHS[1], 250)
+    low, high = CARD_WIDTHS if rng.random() < 0.84 else (CARD_WIDTHS[1], 220)
     shrink = example.card_width / (low * (high / low) ** rng.random())
     play = max(example.frame.width - VIEW * shrink, 0.2 * example.frame.width) / 2
     middle = Pose(*example.frame.width / 2 + rng.uniform(-play, play, 2), rng.uniform(0, 2 * math.pi), shrink)
@@ -70,7 +72,7 @@ def _paint(label: Label, view: Pose, target: Array, weight: Array) -> None:
     spread = 0.5 + 0.12 * label.size / view.size / STRIDE
     bell = np.exp(-((columns - x) ** 2 + (rows - y) ** 2) / (2 * spread**2))
     inside = min(x, y) > 0.5 and max(x, y) < CELLS - 1.5
-    if label.visible < MUST_FIND[label.kind] or label.width / view.size > 1.2 * CARD_WIDTHS[1] or not inside:
+    if label.visible < MUST_FIND[label.kind] or not inside:
         weight[label.kind][bell > 0.02] = 0
         return
     bell /= bell.max()
@@ -94,7 +96,7 @@ def finder_batch(examples: Sequence[Example], rng: Generator, count: int) -> tup
         view = _view(example, rng)
         views.append(patch.patch(example.frame, view, VIEW, VIEW))
         for label in example.labels:
-            if label.visible >= MAY_FIND[label.kind]:
+            if label.visible >= MAY_FIND[label.kind] and label.width / view.size < TOO_CLOSE:
                 _paint(label, view, target, weight)
     return patch.finder_input(_recoloured(views, rng)), targets, weights
 
@@ -122,7 +124,7 @@ def true_places(examples: Sequence[Example]) -> list[Place]:
 def false_places(examples: Sequence[Example], finder: Finder, rng: Generator) -> Iterator[Place]:
     """The finder's mistakes, which are what the reader will have to turn down."""
     for example in examples:
-        shrink = example.card_width / (22 * 6 ** rng.random())
+        shrink = example.card_width / (20 * 5.5 ** rng.random())
         for tile in tiles(example.frame.box, shrink, 512, context=0):
             places = (Place(example, each.kind, each.pose) for each in finder.propose(example.frame, tile, 0.06))
             yield from (place for place in places if _truth(place) is None)
@@ -130,7 +132,7 @@ def false_places(examples: Sequence[Example], finder: Finder, rng: Generator) ->
 
 def _pick(true: Sequence[Place], false: Sequence[Place], rng: Generator) -> Place:
     choice = rng.random()
-    place = false[rng.integers(len(false))] if choice < 0.17 else true[rng.integers(len(true))]
+    place = false[rng.integers(len(false))] if choice < 0.22 else true[rng.integers(len(true))]
     if choice > 0.94:  # Turned the wrong way, when a 6 must not pass for a 9, or somewhere else on the card.
         slip = rng.normal(0, (2, 2, 2, 0.4)) if choice > 0.97 else np.array([0, 0, rng.integers(1, 4) * math.pi / 2, 0])
     else:

@@ -14,7 +14,7 @@ from edge.geometry import Array, Image
 from edge.objects.cards import RANKS, SUITS
 from edge.objects.cards.patch import BACK, INDEX, Pose
 from edge.simulator.card_art import DeckStyle, back, face
-from training.cards.surroundings import cover, photograph, table
+from training.cards.surroundings import any_colour, cover, photograph, table
 
 WIDTH = 128
 """Cards are drawn this wide, and the picture is then scaled."""
@@ -87,7 +87,7 @@ def _hand(rng: Generator) -> Iterator[Pose]:
     for _ in range(rng.choice([1, 1, 2, 2, 3, 4])):
         yield pose
         slip = rng.normal(0, (0.03, 0.03, 0.05, 0.005))
-        pose = pose.nudged(*slip + (right, down, turn + (rng.random() < 0.05) * math.pi / 2, 0))
+        pose = pose.nudged(*np.add(slip, (right, down, turn + (rng.random() < 0.05) * math.pi / 2, 0)))
 
 
 def _tilt(rng: Generator) -> Array:
@@ -99,8 +99,8 @@ def _tilt(rng: Generator) -> Array:
 
 def _deal(rng: Generator, styles: Iterator[DeckStyle]) -> Iterator[Laid]:
     tilt = _tilt(rng)
-    for _ in range(rng.choice([0, 1, 2, 3], p=[0.06, 0.24, 0.5, 0.2])):
-        style, face_down = next(styles), rng.choice([0.06, 0.8], p=[0.87, 0.13])
+    for _ in range(rng.choice([0, 1, 2, 3], p=[0.14, 0.28, 0.45, 0.13])):
+        style, face_down = next(styles), rng.choice([0.07, 0.8], p=[0.85, 0.15])
         for pose in _hand(rng):
             origin, right, down = (
                 np.array(pose.point(x - 0.5, y - style.aspect / 2)) for x, y in ((0, 0), (1, 0), (0, 1))
@@ -112,18 +112,30 @@ def _deal(rng: Generator, styles: Iterator[DeckStyle]) -> Iterator[Laid]:
 
 def _styles(rng: Generator, fonts: Sequence[str], typeset: bool) -> Iterator[DeckStyle]:
     while True:
-        style = DeckStyle.random(int(rng.integers(2**31)), fonts)
+        style = DeckStyle.random(int(rng.integers(2**31)), fonts, "beside" if rng.random() < 0.07 else None)
         if rng.random() < 0.15:
             style = replace(style, red=(rng.uniform(60, 130), rng.uniform(30, 90), 240))
         yield replace(style, font=fonts[rng.integers(len(fonts))]) if typeset else style
 
 
-def _art(card: Laid, rng: Generator, portraits: dict[str, Image]) -> Image:
+def _art(card: Laid, rng: Generator, portraits: dict[str, Image], width: int = 170) -> Image:
     if card.rank < 0:
-        return back(card.style, 170)
+        return back(card.style, width)
     rank, suit = RANKS[card.rank], SUITS[card.suit]
     portrait = portraits.get(rng.choice(list("JQK")) + suit) if rng.random() < 0.75 else None
-    return face(card.style, rank, suit, 170, portrait if portrait is None or card.style.seed % 3 else portrait[:, ::-1])
+    return face(
+        card.style, rank, suit, width, portrait if portrait is None or card.style.seed % 3 else portrait[:, ::-1]
+    )
+
+
+def _close_up(rng: Generator, style: DeckStyle, portraits: dict[str, Image]) -> Array:
+    """Part of a card, far larger than life: what a search at too fine a scale sees."""
+    rank = rng.choice([-1, rng.integers(13), rng.integers(10, 13)])
+    art = _art(Laid(style, rank, int(rng.integers(4)), np.eye(2, 3)), rng, portraits, 600)[..., :3]
+    middle = rng.uniform(0.3, 0.7, 2) * art.shape[1::-1]
+    turn = cv2.getRotationMatrix2D(tuple(middle), rng.uniform(0, 360), rng.uniform(1, 2))
+    turn[:, 2] += SIDE / 2 - middle
+    return cv2.warpAffine(art, turn, (SIDE, SIDE), borderValue=any_colour(rng))
 
 
 def _lay(picture: Array, owners: Array, art: Image, card: Laid, number: int, shadow: float) -> None:
@@ -170,9 +182,12 @@ def _labels(card: Laid, number: int, owners: Array, scale: float) -> Iterator[La
 
 def render(rng: Generator, materials: Materials, width: float, softness: float, typeset: bool = False) -> Scene:
     """A scene whose cards are `width` pixels wide. With `typeset`, no index is in our own pen."""
-    picture = table(rng, SIDE, materials.fonts, materials.photos)
-    owners = np.zeros((SIDE, SIDE), np.uint8)
-    cards, shadow = list(_deal(rng, _styles(rng, materials.fonts, typeset))), rng.uniform(0.2, 1) ** 2
+    styles, owners = _styles(rng, materials.fonts, typeset), np.zeros((SIDE, SIDE), np.uint8)
+    cards, shadow = list(_deal(rng, styles)), rng.uniform(0.2, 1) ** 2
+    if cards or rng.random() < 0.6:
+        picture = table(rng, SIDE, materials.fonts, materials.photos, clutter=6 if cards else 14)
+    else:
+        picture = _close_up(rng, next(styles), materials.portraits)
     for number, card in enumerate(cards, 1):
         _lay(picture, owners, _art(card, rng, materials.portraits), card, number, shadow)
     for _ in range(rng.choice([0, 0, 0, 1, 1, 2])):

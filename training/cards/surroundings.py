@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from edge.geometry import Array, Image
+from edge.geometry import Array, Box, Image
 from edge.simulator.card_art import Colour
 from edge.simulator.card_glyphs import typeface
 
@@ -42,50 +42,87 @@ def _chip(picture: Array, rng: Generator, centre: tuple[int, int], radius: int) 
     body, spots, count = any_colour(rng), (235, 240, 240), int(rng.choice([4, 6, 8]))
     cv2.circle(picture, centre, radius, body, -1, cv2.LINE_AA)
     for start in np.arange(count) * 360 / count + rng.uniform(0, 90):
-        cv2.ellipse(picture, centre, (radius, radius), start, 0, 20, spots, -1, cv2.LINE_AA)
+        cv2.ellipse(picture, centre, (radius, radius), start, 0, 18, spots, -1, cv2.LINE_AA)
     cv2.circle(picture, centre, int(radius * 0.78), body, -1, cv2.LINE_AA)
+    if rng.random() < 0.3:
+        return
     cv2.circle(picture, centre, int(radius * rng.uniform(0.3, 0.65)), spots, -1, cv2.LINE_AA)
     value, place = str(rng.choice([1, 2, 5, 10, 25, 100])), (centre[0] - radius // 3, centre[1] + radius // 4)
     cv2.putText(picture, value, place, body, typeface("sans"), int(radius * 0.6), 600)
 
 
 def _rack(picture: Array, rng: Generator, corner: tuple[int, int]) -> None:
-    """Rows of chips on edge, which look much like the back of a card."""
-    for row in range(rng.integers(1, 5)):
-        part = picture[corner[1] : corner[1] + 220, corner[0] + row * 90 : corner[0] + row * 90 + 78]
-        if part.size:
-            spots = cv2.resize(rng.random((34, 7)), part.shape[1::-1], interpolation=cv2.INTER_NEAREST) < 0.3
-            part[:] = np.where(spots[..., None], 225, any_colour(rng))
+    """Rows of chips on edge in a tray, which look much like the backs of cards."""
+    width, length, rows = int(rng.uniform(45, 130)), int(rng.uniform(120, 330)), int(rng.integers(1, 7))
+    pitch, (left, top) = int(width * rng.uniform(1.05, 1.25)), (side // 2 for side in corner)
+    cv2.rectangle(picture, (left - 12, top - 12), (left + rows * pitch, top + length + 12), any_colour(rng), -1)
+    for row in range(rows):
+        part = picture[top : top + length, left + row * pitch : left + row * pitch + width]
+        part[:] = 25
+        if (part := part[: int(length * min(rng.uniform(0.5, 1.3), 1))]).size:
+            turns = rng.uniform(0, 7, (max(12 * len(part) // width, 1), 1)) + 6 * np.arcsin(np.linspace(-1, 1, 24))
+            spots = cv2.resize(np.cos(turns), part.shape[1::-1], interpolation=cv2.INTER_NEAREST) > rng.uniform(
+                0.2, 0.8
+            )
+            light = np.sin(np.linspace(0.7, 2.44, part.shape[1]))[:, None]
+            part[:] = np.where(spots[..., None], 225, any_colour(rng)) * light
+
+
+def _sheet(picture: Array, rng: Generator, fonts: Sequence[str], corner: tuple[int, int]) -> None:
+    """Paper with writing on it, or a slab of something, perhaps with a rim."""
+    sheet = picture[corner[1] : corner[1] + rng.integers(50, 350), corner[0] : corner[0] + rng.integers(50, 350)]
+    cv2.rectangle(sheet, (0, 0), sheet.shape[1::-1], any_colour(rng) if rng.random() < 0.6 else (240,) * 3, -1)
+    if rng.random() < 0.3:
+        cv2.rectangle(sheet, (0, 0), sheet.shape[1::-1], any_colour(rng), int(rng.uniform(4, 50)))
+    size = int(rng.uniform(12, 40))
+    for line in range(rng.integers(-2, 5)):
+        _write(sheet, rng, fonts, (size // 2, int(size * 1.3 * (line + 1))), size, (30, 30, 30))
 
 
 def _clutter(picture: Array, rng: Generator, fonts: Sequence[str]) -> None:
     place, choice = _spot(rng, len(picture)), rng.random()
-    if choice < 0.35:
-        _write(picture, rng, fonts, (place[0] - 60, place[1]), int(18 * 8 ** rng.random()), any_colour(rng))
-    elif choice < 0.5:
-        cv2.circle(picture, place, int(rng.uniform(50, 400)), any_colour(rng), int(rng.integers(2, 9)), cv2.LINE_AA)
+    if choice < 0.4:
+        ink = any_colour(rng) if rng.random() < 0.6 else (240,) * 3
+        _write(picture, rng, fonts, (place[0] - 100, place[1]), int(18 * 2 ** (rng.integers(18) / 4)), ink)
+    elif choice < 0.52:
+        radius, thickness = int(30 * 13 ** rng.random()), int(rng.integers(2, 12))
+        cv2.circle(picture, place, radius, any_colour(rng), thickness, cv2.LINE_AA)
     elif choice < 0.72:
-        _chip(picture, rng, place, int(rng.uniform(25, 55)))
-    elif choice < 0.78:
+        radius = int(rng.uniform(22, 60))
+        for _ in range(rng.integers(1, 4)):
+            _chip(picture, rng, tuple(rng.normal(place, radius).astype(int).tolist()), radius)
+    elif choice < 0.8:
         _rack(picture, rng, place)
     else:
-        sheet = picture[place[1] : place[1] + rng.integers(50, 350), place[0] : place[0] + rng.integers(50, 350)]
-        cv2.rectangle(sheet, (0, 0), sheet.shape[1::-1], any_colour(rng) if rng.random() < 0.5 else (240,) * 3, -1)
-        size = int(rng.uniform(12, 40))
-        for line in range(rng.integers(0, 5)):
-            _write(sheet, rng, fonts, (size // 2, int(size * 1.3 * (line + 1))), size, (30, 30, 30))
+        _sheet(picture, rng, fonts, place)
 
 
-def table(rng: Generator, side: int, fonts: Sequence[str], photos: Sequence[Image]) -> Array:
-    if photos and rng.random() < 0.25:
-        picture = cv2.resize(photos[rng.integers(len(photos))], (side, side))
+def _part_of(photo: Image, rng: Generator, side: int) -> Array:
+    radius = min(photo.shape[:2]) * rng.uniform(0.1, 0.5)
+    centre = rng.uniform(radius, np.array(photo.shape[1::-1]) - radius)
+    return cv2.resize(photo[Box.around(tuple(centre), radius).slices()], (side, side))
+
+
+def _surface(rng: Generator, side: int) -> Array:
+    """Felt, wood or a floor of blocks."""
+    colour = np.clip(FELTS[rng.integers(len(FELTS))] + rng.normal(0, 14, 3), 0, 255)
+    picture = np.empty((side, side, 3), np.uint8)
+    cv2.rectangle(picture, (0, 0), (side, side), any_colour(rng) if rng.random() < 0.2 else tuple(colour), -1)
+    grain = _clouds(rng, side, int(rng.choice([5, 12, 120])), int(rng.integers(20, 160)))
+    if rng.random() < 0.2:
+        blocks = rng.standard_normal((rng.integers(3, 70), rng.integers(2, 12)), np.float32)
+        return _shade(
+            picture, 1 + 0.06 * grain + 0.15 * cv2.resize(blocks, (side, side), None, 0, 0, cv2.INTER_NEAREST)
+        )
+    return _shade(picture, 1 + grain * float(0.15 * rng.random() ** 3))
+
+
+def table(rng: Generator, side: int, fonts: Sequence[str], photos: Sequence[Image], clutter: int) -> Array:
+    if photos and rng.random() < 0.3:
+        picture, clutter = _part_of(photos[rng.integers(len(photos))], rng, side), 2
     else:
-        colour = np.clip(FELTS[rng.integers(len(FELTS))] + rng.normal(0, 14, 3), 0, 255)
-        picture = np.empty((side, side, 3), np.uint8)
-        cv2.rectangle(picture, (0, 0), (side, side), any_colour(rng) if rng.random() < 0.2 else tuple(colour), -1)
-        grain = _clouds(rng, side, int(rng.choice([5, 12, 120])), int(rng.integers(20, 160)))
-        picture = _shade(picture, 1 + grain * float(0.15 * rng.random() ** 3))
-    for _ in range(rng.integers(0, 6)):
+        picture = _surface(rng, side)
+    for _ in range(rng.integers(clutter)):
         _clutter(picture, rng, fonts)
     turn = cv2.getRotationMatrix2D((side / 2, side / 2), rng.uniform(0, 360), 1)
     return cv2.warpAffine(picture, turn, (side, side), borderMode=cv2.BORDER_REFLECT)

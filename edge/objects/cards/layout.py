@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from edge.extraction.sight import Sight
+from edge.geometry import Box
 from edge.objects.cards import UNREAD
 from edge.objects.cards.card import Card, CardChange, CardEvent
 from edge.objects.cards.reader import Mark
-from edge.objects.cards.sighting import Sighting, assemble, misfit, same_corner, turn_between
+from edge.objects.cards.sighting import Sighting, assemble, misfit, same_corner
 
 MOST_CARDS = 208
 """Four decks spread out. Further cards are not followed."""
-SLIDE, FLIP, SAME_PLACE = 4.0, 2.0, 0.25
+SLIDE, FLIP = 4.0, 2.0
 """In card widths: how far a card may slide, or move as it is turned, and still be known."""
 RECHECK_S, MOST_CHECKS = 0.15, 3
 PATIENCE_S = 3.0
@@ -90,15 +91,15 @@ class Layout:
             elif card.missed_at is None:
                 card.missed_at = t
 
-    def decide(self, sight: Sight, caught_up: bool) -> Iterator[CardEvent]:
-        """Announces what has become certain. `caught_up` says that no change is waiting to be looked at."""
+    def decide(self, sight: Sight, unread: Sequence[Box]) -> Iterator[CardEvent]:
+        """Announces what has become certain. `unread` is where changes are waiting to be looked at."""
         t = sight.frame.t
         for card in list(self.newcomers):
             yield from self._admit(card, sight)
         for card in list(self.cards):
             if card.missed_at is not None and t - card.missed_at >= MISSED_S:
                 near = card.box.grown(card.width)
-                calm = caught_up and not self.newcomers and not sight.hidden(near)
+                calm = not (self.newcomers or sight.hidden(near) or any(map(near.overlaps, unread)))
                 if calm or t - card.missed_at > PATIENCE_S:
                     self.cards.remove(card)
                     yield _event(card, "removed", sight, card.missed_at)
@@ -116,6 +117,8 @@ class Layout:
         if not _is_ready(new, t, twice=replaces):
             return
         self.newcomers.remove(new)
+        if gone is None and any(_is_misread_of(card, new) for card in origins):
+            return
         if gone is None and unchecked and unchecked[0].may_be(new.sighting) and _distance(unchecked[0], new) < FLIP:
             gone = unchecked[0]
         yield from self._succeed(gone, new, sight)
@@ -124,7 +127,7 @@ class Layout:
     def _origins(self, new: Card) -> Iterator[Card]:
         """The cards that `new` may be, slid or turned, or may have been swapped for."""
         for card in self.cards:
-            if _distance(card, new) < SAME_PLACE and turn_between(card.sighting.pose, new.sighting.pose) < 0.4:
+            if card.sighting.coincides(new.sighting):
                 yield card
             elif card.may_be(new.sighting):
                 reach = SLIDE if UNREAD not in (card.rank, new.rank) else FLIP
@@ -153,6 +156,8 @@ def _distance(one: Card, other: Card) -> float:
 
 def _fit(card: Card, sighting: Sighting) -> float:
     """Like `misfit`, but an index that takes a lost one's corner must keep its distance from the others."""
+    if sighting.coincides(card.sighting):
+        return 0
     anchor = card.showing[0].pose[:2]
     for old in card.lost:
         for new in sighting.marks:
@@ -160,6 +165,11 @@ def _fit(card: Card, sighting: Sighting) -> float:
             if same_corner(old, new) and abs(stretch) > 0.06 * card.width:
                 return math.inf
     return misfit(Sighting(tuple(card.showing)), sighting)
+
+
+def _is_misread_of(card: Card, new: Card) -> bool:
+    """Whether `new` is no more than one index of a card whose other index still says otherwise."""
+    return all(any(old.is_at(mark.kind, mark.pose) for old in card.lost) for mark in new.sighting.marks)
 
 
 def _is_ready(card: Card, t: float, twice: bool) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import cache
 
 from edge.camera.frame import Frame
-from edge.geometry import Box
 from edge.objects.cards.finder import CARD_WIDTHS, Finder, Proposal, Tile
 from edge.objects.cards.reader import Mark, Reader
 
@@ -50,7 +49,7 @@ def search(
     tiles: Sequence[Tile],
     least_score: float,
     known: Sequence[Mark] = (),
-    is_clear: Callable[[Box], bool] = lambda box: True,
+    is_open: Callable[[Proposal], bool] = lambda proposal: True,
 ) -> Generator[float, None, list[Mark]]:
     """Yields the cost of each step before taking it. Returns the marks in `tiles`, and those of `known` that stay."""
     proposals: list[Proposal] = []
@@ -58,9 +57,9 @@ def search(
         yield tile.shape[0] * tile.shape[1] * PIXEL_COST
         proposals += nets()[0].propose(frame, tile, least_score)
     marks: list[Mark] = []
-    starts: list[Mark | Proposal] = [*known, *_ranked(proposals)]
+    starts: list[Mark | Proposal] = [*known, *filter(is_open, _ranked(proposals))]
     for start in starts:
-        if is_clear(start.pose.box) and not any(other.is_at(start.kind, start.pose) for other in marks):
+        if not any(other.is_at(start.kind, start.pose) for other in marks):
             mark = yield from _examine(frame, start)
             stayed = isinstance(start, Mark) and start.is_at(mark.kind, mark.pose)
             repeated = any(other.is_at(mark.kind, mark.pose) for other in marks)

@@ -18,7 +18,7 @@ SURE = 0.97
 """Below this chance, a rank or a suit is left unread."""
 AGREEING_FIT, CLASHING_FIT = 0.7, 0.13
 """How far apart, in card widths, two indices may put their card's middle. Tilt alone can make it a half."""
-MOST_TURN = 0.45
+SAME_PLACE, MOST_TURN = 0.24, 0.45
 
 
 def _inset(mark: Mark) -> Point:
@@ -42,7 +42,7 @@ def same_corner(one: Mark, other: Mark) -> bool:
     return not _opposed(one, other) and one.on_the_right == other.on_the_right
 
 
-def turn_between(one: Pose, other: Pose) -> float:
+def _turn_between(one: Pose, other: Pose) -> float:
     """A card looks the same after half a turn."""
     return abs(math.remainder(one.angle - other.angle, math.pi))
 
@@ -126,6 +126,9 @@ class Sighting:
         """In card widths."""
         return 2 * math.dist(self.pose[:2], other.pose[:2]) / (self.pose.size + other.pose.size)
 
+    def coincides(self, other: "Sighting") -> bool:
+        return self.distance(other) < SAME_PLACE and _turn_between(self.pose, other.pose) < MOST_TURN
+
     def agreement(self, other: "Sighting") -> float:
         """The chance that both show the same rank and suit."""
         return float(self.ranks @ other.ranks) * float(self.suits @ other.suits)
@@ -138,7 +141,7 @@ def misfit(one: Sighting, other: Sighting) -> float:
     pairs = list(product(one.marks, other.marks))
     if any(same_corner(a, b) or abs(math.log(a.pose.size / b.pose.size)) > 0.4 for a, b in pairs):
         return math.inf
-    turn, agreement = turn_between(one.pose, other.pose) / MOST_TURN, one.agreement(other)
+    turn, agreement = _turn_between(one.pose, other.pose) / MOST_TURN, one.agreement(other)
     if agreement > 0.02:
         return math.hypot(distance / AGREEING_FIT, turn) + 0.15 * (1 - agreement)
     return 0.7 + 0.3 * math.hypot(distance / CLASHING_FIT, 4 * turn)

@@ -1,6 +1,5 @@
 """Follows cards through video. It looks only where the table has just settled, and only so much in one frame."""
 
-from collections import deque
 from collections.abc import Generator, Sequence
 from dataclasses import replace
 from statistics import median
@@ -8,45 +7,39 @@ from statistics import median
 from edge.extraction.sight import Sight
 from edge.geometry import Box
 from edge.objects.cards import UNREAD
+from edge.objects.cards.agenda import Agenda
 from edge.objects.cards.card import Card, CardEvent
-from edge.objects.cards.finder import Tile, tiles
+from edge.objects.cards.finder import Proposal, Tile
 from edge.objects.cards.layout import Layout
-from edge.objects.cards.search import nets, search, shrinks
+from edge.objects.cards.reader import Mark
+from edge.objects.cards.search import nets, search
 
-BUDGET = 2.0
+BUDGET = 1.8
 """Work for one frame, in the unit of `search`."""
-NARROWEST, BEST_WIDTH = 56, 44
-"""A card's width: the least in the picture, and the best in the finder's view."""
-TILE = 120
+LOOK_COST = 0.05
 LEAST_SCORE = 0.15
 MOST_HIDDEN = 0.2
 """The share of a mark that may be unsettled. Masks are coarse, and the reader knows a finger."""
-MOST_LOOKS, MOST_TILES, MOST_PUT_OFF = 4, 12, 256
-"""Each look holds a frame. Changes beyond that, or too large for one look, are put off until there is time."""
+DECK_MEMORY_S = 120
+"""How long the size of the cards outlasts the last of them."""
 
 Look = Generator[float, None, None]
+"""Yields the cost of each step before taking it."""
 
 
-def _merged(boxes: Sequence[Box]) -> list[Box]:
-    """Joins boxes wherever one look costs less than two."""
-    merged: list[Box] = []
-    for box in boxes:
-        for other in list(merged):
-            if box.union(other).area < 1.2 * (box.area + other.area):
-                merged.remove(other)
-                box = box.union(other)
-        merged.append(box)
-    return merged
+def _is_clear(sight: Sight, box: Box) -> bool:
+    return sight.hidden(box) <= MOST_HIDDEN
 
 
 class CardTracker:
     def __init__(self) -> None:
-        self._layout = Layout()
-        self._looks: deque[Look] = deque()
-        self._put_off: list[Tile] = []
-        self._next_cost = 0.0
         self.version = 0
         """Goes up whenever `cards` may have changed, even with no event, as when one slides."""
+        self._layout = Layout()
+        self._agenda = Agenda()
+        self._look: Look | None = None
+        self._next_cost = 0.0
+        self._deck_seen_at = 0.0
         nets()
 
     @property
@@ -56,72 +49,60 @@ class CardTracker:
 
     def step(self, sight: Sight, attention: Sequence[Box] = ()) -> list[CardEvent]:
         """When there is more to look at than time for it, the places in `attention` come first."""
-        if sight.changes:
-            self._notice(sight, attention)
-        if not self._looks:
-            self._catch_up(sight)
-        if not (self._looks or self._layout.undecided):
+        for change in sight.changes:
+            self._agenda.add(change.box, sight.frame.t)
+        if self._agenda.errands:
+            self._size_deck(sight.frame.t)
+        self._work(sight, attention)
+        if not self._layout.undecided:
             return []
-        self._work()
         self.version += 1
-        return list(self._layout.decide(sight, caught_up=not self._looks))
+        unread = [errand.box for errand in self._agenda.errands]
+        return list(self._layout.decide(sight, [sight.frame.box] if self._look else unread))
 
-    def _shrinks(self, box: Box) -> list[float]:
-        """One scale once a card has been read, since a table's cards are of one size; until then, all."""
-        widths = [card.width for card in self.cards if card.rank != UNREAD]
-        if widths:
-            return [median(widths) / BEST_WIDTH]
-        return list(shrinks(NARROWEST, max(2 * box.width, 2 * box.height, NARROWEST), step=2.1))
+    def _size_deck(self, t: float) -> None:
+        if widths := [card.width for card in self.cards if card.rank != UNREAD]:
+            self._agenda.card_width, self._deck_seen_at = median(widths), t
+        elif t - self._deck_seen_at > DECK_MEMORY_S:
+            self._agenda.card_width = None
 
-    def _tiles(self, sight: Sight, box: Box) -> list[Tile]:
-        """They reach past the box, for a mark that settled partly in an earlier change."""
-        reaches = ((box.grown(8 * shrink).intersection(sight.frame.box), shrink) for shrink in self._shrinks(box))
-        return [tile for reach, shrink in reaches for tile in tiles(reach, shrink, TILE)]
+    def _work(self, sight: Sight, attention: Sequence[Box]) -> None:
+        spent = 0.0
+        while not spent or spent + self._next_cost <= BUDGET:
+            self._look = self._look or self._next_look(sight, attention)
+            if not self._look:
+                return
+            spent += self._next_cost or LOOK_COST
+            self._next_cost = next(self._look, 0.0)
+            if not self._next_cost:
+                self._look = None
 
-    def _notice(self, sight: Sight, attention: Sequence[Box]) -> None:
-        for box in _merged([change.box for change in sight.changes]):
-            planned = self._tiles(sight, box)
-            if len(planned) <= MOST_TILES and len(self._looks) < MOST_LOOKS:
-                self._begin(sight, planned)
-                continue
-            self._put_off = [each for each in self._put_off if each.core.intersection(box) != each.core] + planned
-            self._put_off.sort(key=lambda tile: any(tile.core.overlaps(place) for place in attention))
-            del self._put_off[:-MOST_PUT_OFF]
-
-    def _catch_up(self, sight: Sight) -> None:
+    def _next_look(self, sight: Sight, attention: Sequence[Box]) -> Look | None:
         for card in self._layout.all:
             due = card.check_at is not None and card.check_at <= sight.frame.t
-            if due and any(sight.hidden(mark.pose.box) <= MOST_HIDDEN for mark in card.showing):
-                self._begin(sight, [], card)
-                return
-        if self._put_off:
-            self._begin(sight, [self._put_off.pop()])
+            if due and (clear := [mark for mark in card.showing if _is_clear(sight, mark.pose.box)]):
+                return self._check(sight, card, clear)
+        place = self._agenda.next_errand(sight, attention) or self._agenda.next_in_survey(sight)
+        if not place:
+            return None
+        marks = (mark for card in self._layout.all for mark in card.showing if mark.pose.box.overlaps(place[0]))
+        return self._search(sight, place[1], [mark for mark in marks if _is_clear(sight, mark.pose.box)])
 
-    def _begin(self, sight: Sight, planned: Sequence[Tile], card: Card | None = None) -> None:
-        self._looks.append(self._look(replace(sight, unsettled=sight.unsettled.copy()), planned, card))
+    def _check(self, sight: Sight, card: Card, marks: Sequence[Mark]) -> Look:
+        card.check_at = None
+        yield from self._search(sight, [], marks)
+        card.checks += 1
 
-    def _look(self, sight: Sight, planned: Sequence[Tile], checked: Card | None) -> Look:
+    def _search(self, sight: Sight, tiles: Sequence[Tile], sought: Sequence[Mark]) -> Look:
         """Keeps to the one frame, however many go by meanwhile."""
+        if tiles or sought:
+            kept = replace(sight, unsettled=sight.unsettled.copy())
+            known = [mark for card in self._layout.all for mark in card.showing if mark not in sought]
 
-        def is_clear(box: Box) -> bool:
-            return sight.hidden(box) <= MOST_HIDDEN
+            def is_open(new: Proposal) -> bool:
+                """A known mark that no change has touched need not be read again."""
+                return _is_clear(kept, new.pose.box) and not any(mark.is_at(new.kind, new.pose) for mark in known)
 
-        sought = [
-            mark
-            for card in self._layout.all
-            for mark in card.showing
-            if (card is checked or any(tile.core.overlaps(mark.pose.box) for tile in planned))
-            and is_clear(mark.pose.box)
-        ]
-        found = yield from search(sight.frame, planned, LEAST_SCORE, sought, is_clear)
-        self._layout.update(sought, found, sight.frame.t)
-        if checked:
-            checked.check_at, checked.checks = None, checked.checks + 1
-
-    def _work(self) -> None:
-        spent = 0.0
-        while self._looks and (not spent or spent + self._next_cost <= BUDGET):
-            spent += self._next_cost
-            self._next_cost = next(self._looks[0], 0.0)
-            if not self._next_cost:
-                self._looks.popleft()
+            found = yield from search(kept.frame, tiles, LEAST_SCORE, sought, is_open)
+            self._layout.update(sought, found, kept.frame.t)
+            self.version += 1
