@@ -70,12 +70,21 @@ class Audit:
 
     def innocence(self, guilty: Callable[[Version], bool], seat: int, at: float) -> float:
         """The chance that a fault at `seat`, which is in the cards as read, is not in the cards on the table."""
+        if any(map(self._is_muddled, self._ledger.hands_of(seat))):
+            return 0.5
         innocent = everything = 0.0
         for version, odds in self._versions(seat, at):
             odds *= ANOTHER_FAULT ** self._other_faults(version, seat, at)
             everything += odds
             innocent += 0 if guilty(version) else odds
         return innocent / everything
+
+    def _is_muddled(self, hand: Hand) -> bool:
+        """The cards as read cannot have been played: one came after 21, or a raise led to no double and no split."""
+        ranks = hand.ranks()
+        if UNREAD in ranks or (len(ranks) > 2 and total(ranks[:-1]).points >= 21):
+            return True
+        return hand.seat in self._ledger.raised and not hand.split and len(ranks) != 3
 
     def _insurance_won(self, version: Version, seat: int) -> bool:
         """It wins what the wager loses, so many dealers move neither."""

@@ -35,7 +35,7 @@ class Layout:
         self.insurance = [area for zone, area in areas if zone.role == "insurance"]
         self.dealer, self.tray, self.shoe = named["dealer"], named.get("tray"), named.get("shoe")
         self._racks = [named[role] for role in ("tray", "shoe", "discard") if role in named]
-        self._outward = {seat: self._away_from_dealer(seat) for seat in self.bets}
+        self.outward = {seat: self._away_from_dealer(seat) for seat in self.bets}
 
     def crossed_seats(self) -> list[int]:
         """Those whose cards zone lies before another seat's bet."""
@@ -74,7 +74,7 @@ class Layout:
 
     def sideways(self, seat: int, point: Point) -> float:
         """How far a point is to one side of the line from the dealer to the seat."""
-        (x, y), (along_x, along_y) = self.bets[seat].centre, self._outward[seat]
+        (x, y), (along_x, along_y) = self.bets[seat].centre, self.outward[seat]
         return (point[0] - x) * along_y - (point[1] - y) * along_x
 
     def _nearest_cards(self, point: Point) -> int:
@@ -82,7 +82,7 @@ class Layout:
 
     def _from_chair(self, seat: int, point: Point) -> float:
         """The distance from the line that runs from the bet away from the table: the player sits somewhere on it."""
-        (x, y), (along_x, along_y) = self.bets[seat].centre, self._outward[seat]
+        (x, y), (along_x, along_y) = self.bets[seat].centre, self.outward[seat]
         behind = (point[0] - x) * along_x + (point[1] - y) * along_y
         return hypot(self.sideways(seat, point), min(behind, 0))
 

@@ -65,6 +65,7 @@ class Ledger:
         self.hole: float = NEVER
         self.stakes: dict[int, float | None] = {}
         self.insured: set[int] = set()
+        self.raised: set[int] = set()
         self.settlements: list[TableEvent] = []
         self.lays: list[TableEvent] = []
         """Those that no card explains: each may be a card that was not read."""
@@ -88,9 +89,12 @@ class Ledger:
                 self._claim_lay(event)
                 self._part(event.seat, event.hand, self.cards.get(event.slot))
             case "sweep":
+                _take_same_act(self.lays, event)
                 self._sweep(event)
             case "stake":
                 self.stakes[event.seat] = event.amount
+            case "add" if event.confidence > 0.9:
+                self.raised.add(event.seat)
             case "insure":
                 self.insured.add(event.seat)
             case "pay" | "take" | "left":

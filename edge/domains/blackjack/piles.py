@@ -1,232 +1,237 @@
-"""Watches the cards: which seat and which hand each belongs to, and when a hand is parted, switched or swept."""
+"""Watches the cards: which seat and which hand each belongs to, and when a hand is parted, switched or swept.
+
+The tracker may lose a card and find it again, or see one twice. What holds it to the game is the dealer's hand,
+which stops once for each card.
+"""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from math import dist
+from statistics import median
 
-from edge.domains.blackjack.arms import Arms, Stop, ramp
+from edge.domains.blackjack.arms import Arms, ramp
 from edge.domains.blackjack.counting import UNREAD, VALUES
 from edge.domains.blackjack.layout import Layout
+from edge.domains.blackjack.lays import Lays
 from edge.domains.blackjack.table_events import DEALER, Kind, TableEvent
-from edge.extraction.sight import Change
 from edge.geometry import Point
 from edge.objects.cards.card import Card
 
 # Lengths are in card widths.
-SAME_PLACE, ON_TOP, PARTED = 0.3, 0.95, 0.8
-LEAST_LAID_AREA = 0.3
-LAID_WITHIN_PALMS = 2.2
-LAY_SECONDS = 4.0
-LAYS_APART_SECONDS = 0.55
+SAME_PLACE, ON_TOP, PARTED, ACROSS, SLID = 0.25, 0.95, 0.8, 1.5, 2.5
+SWITCH_SECONDS = 4.0
 UNREAD_WAIT_SECONDS = 0.6
 UNSEEN_SECONDS = 1.5
 FORGET_SECONDS = 2.5
 """After a sweep. Until then a card that turns up again is the same card."""
 BURST_CARDS, BURST_SECONDS = 5, 1.0
 """No dealer is this fast, so these cards came while the table could not be seen."""
+Key = tuple[int, str, bool]
+"""A card's id, rank and whether it is face up. If any changes, one card has gone and another has come."""
 
 
 @dataclass(slots=True, eq=False)
 class Slot:
-    """A card of the game. The tracker may lose it and find it again under another id."""
+    """A card of the game."""
 
     number: int
     card: Card
-    rank: str
+    key: Key
     placed: Point
     gone: float | None = None
 
     @property
-    def missing(self) -> bool:
-        return self.gone is not None or self.card.missed_at is not None
+    def rank(self) -> str:
+        return self.key[1]
+
+    @property
+    def shows(self) -> bool:
+        return self.gone is None and bool(self.card.showing)
 
 
 @dataclass(slots=True, eq=False)
 class Pile:
     seat: int
-    key: int
+    hand: int
+    shown: float
+    """When one of its cards last showed."""
     slots: list[Slot] = field(default_factory=list)
     swept: float | None = None
-    shown: float = 0.0
-    """When one of its cards last showed."""
+
+    @property
+    def is_pair(self) -> bool:
+        ranks = [slot.rank for slot in self.slots]
+        return self.seat != DEALER and len(ranks) == 2 and (UNREAD in ranks or VALUES[ranks[0]] == VALUES[ranks[1]])
 
 
 class Piles:
-    def __init__(self, layout: Layout, arms: Arms) -> None:
-        self._layout, self._arms = layout, arms
+    def __init__(self, layout: Layout, arms: Arms, lays: Lays) -> None:
+        self._layout, self._arms, self._lays = layout, arms, lays
         self.piles: list[Pile] = []
-        self._slots: dict[int, tuple[Pile, Slot] | None] = {}
-        """By the tracker's id; None for a card that is not in play."""
-        self._ignored_as: dict[int, str] = {}
+        self.width = min(area.size for area in layout.cards.values()) / 3
+        """A card's, guessed from the zones until one is read."""
+        self._widths: deque[float] = deque(maxlen=15)
+        self._known: set[Key] = set()
         self._numbers = count(1)
-        self._lays: deque[tuple[int, Stop]] = deque(maxlen=8)
-        self._claimed: deque[Stop] = deque(maxlen=8)
         self._arrivals: deque[float] = deque(maxlen=BURST_CARDS)
-        self._width = min(area.size for area in layout.cards.values()) / 3
+
+    @property
+    def live(self) -> list[Pile]:
+        return [pile for pile in self.piles if pile.swept is None]
 
     def holds(self, seat: int) -> bool:
-        return any(pile.seat == seat and pile.swept is None for pile in self.piles)
-
-    def lays(self, changes: Sequence[Change], t: float) -> Iterator[TableEvent]:
-        """Where the dealer's hand has left something about as large as a card."""
-        for change in changes:
-            if change.box.area < LEAST_LAID_AREA * self._width**2 or change.contrast < -2:
-                continue
-            seat = self._layout.seat_of_card(change.box.centre, self._width / 2)
-            if seat is None:
-                continue
-            away, stop = self._arms.dealer_at(change.box.centre, t, LAID_WITHIN_PALMS)
-            again = stop and any(at == seat and abs(stop.at - laid.at) < LAYS_APART_SECONDS for at, laid in self._lays)
-            if stop and stop.end >= change.since and not again:
-                self._lays.append((seat, stop))
-                yield TableEvent("lay", stop.at, seat=seat, confidence=0.5 + 0.49 * ramp(away, LAID_WITHIN_PALMS, 1))
+        return any(pile.seat == seat for pile in self.live)
 
     def step(self, cards: Sequence[Card], t: float) -> Iterator[TableEvent]:
-        present = {card.id for card in cards}
-        for key in [key for key in self._slots if key not in present]:
-            self._ignored_as.pop(key, None)
-            if known := self._slots.pop(key):
-                known[1].gone = known[1].card.missed_at or t
-        for pile in list(self.piles):
-            yield from self._parting(pile, t)
-        for card in cards:
-            if card.id not in self._slots or self._ignored_as.get(card.id, card.rank) != card.rank:
-                if card.rank != UNREAD or t - card.since > UNREAD_WAIT_SECONDS:
-                    yield from self._arrival(card, t)
-            elif (known := self._slots[card.id]) and (known[1].card is not card or known[1].rank != card.rank):
-                yield self._reread(*known, card, t)
+        present = {(card.id, card.rank, card.face_up): card for card in cards}
+        self._known &= present.keys()
+        for slot in (slot for pile in self.piles for slot in pile.slots):
+            if slot.gone is None and slot.key not in present:
+                slot.gone = slot.card.missed_at or t
+        for key, card in present.items():
+            if (
+                key not in self._known
+                and card.showing
+                and (card.rank != UNREAD or t > card.since + UNREAD_WAIT_SECONDS)
+            ):
+                self._known.add(key)
+                yield from self._partings(t)
+                yield from self._arrival(card, key, card.since if t - card.since < SWITCH_SECONDS else t, t)
+        yield from self._partings(t)
         yield from self._sweeps(t)
 
-    def _arrival(self, card: Card, t: float) -> Iterator[TableEvent]:
-        self._slots[card.id], self._ignored_as[card.id] = None, card.rank
-        if card.rank == UNREAD and not self._is_dealt(card):
-            return
-        if again := self._same_card(card):
-            yield self._reread(*again, card, t)
-            return
-        pile = self._pile_for(card)
-        if pile is None:
-            return
-        del self._ignored_as[card.id]
-        pile.shown = t
+    def _arrival(self, card: Card, key: Key, since: float, t: float) -> Iterator[TableEvent]:
         if card.rank != UNREAD:
-            self._width = card.width
-        pile.slots.append(slot := Slot(next(self._numbers), card, card.rank, card.centre))
-        self._slots[card.id] = pile, slot
+            self._widths.append(card.width)
+            self.width = median(self._widths)
+        elif not self._is_dealt(card, since):
+            return
+        if again := self._same_card(card, since):
+            yield from self._replace(*again, card, key, since)
+            return
+        if self._is_echo(card, since) or (pile := self._pile_for(card, t)) is None:
+            return
+        pile.slots.append(slot := Slot(next(self._numbers), card, key, card.centre))
         self._arrivals.append(t)
         if len(self._arrivals) == BURST_CARDS and t - self._arrivals[0] < BURST_SECONDS:
             yield TableEvent("blind", t)
-        yield _told("card" if card.face_up else "down", self._laid_at(card), pile, slot)
+        yield from self._laid("card" if card.face_up else "down", pile, slot, since)
 
-    def _is_dealt(self, card: Card) -> bool:
+    def _laid(self, kind: Kind, pile: Pile, slot: Slot, since: float) -> Iterator[TableEvent]:
+        at, lays = self._lays.claim(pile.seat, slot.card.centre, since)
+        yield from lays
+        yield _told(kind, at, pile, slot)
+
+    def _is_dealt(self, card: Card, since: float) -> bool:
         """Much looks like an unread card, so it needs the right size, a fitting place and a lay to itself."""
-        _, stop = self._arms.dealer_at(card.centre, card.since, LAID_WITHIN_PALMS)
-        if stop is None or any(abs(stop.at - other.at) < LAYS_APART_SECONDS for other in self._claimed):
+        if not self._lays.is_unclaimed(card.centre, since):
             return False
         if self._layout.shoe is None:
             return True
-        if not self.piles or not 0.75 < card.width / self._width < 1.33:
+        if not self.live or not 0.75 < card.width / self.width < 1.33:
             return False
-        if self._layout.cards[DEALER].outside(card.centre) < 0:
-            return True
-        tops = [
-            pile.slots[-1].card for pile in self.piles if pile.swept is None and (card.face_up or len(pile.slots) == 2)
-        ]
-        return any(dist(top.centre, card.centre) < 1.5 * card.width for top in tops)
+        tops = [pile.slots[-1] for pile in self.live if card.face_up or len(pile.slots) == 2]
+        on_a_hand = any(self._apart(top, card) < ACROSS for top in tops)
+        return on_a_hand or self._layout.cards[DEALER].outside(card.centre) < 0
 
-    def _same_card(self, card: Card) -> tuple[Pile, Slot] | None:
-        """The missing card that this one is, or that lay where this one lies."""
-        missing = [(pile, slot) for pile in self.piles for slot in pile.slots if slot.missing]
-        near = sorted(missing, key=lambda pair: dist(pair[1].card.centre, card.centre))
-        for pile, slot in near:
-            away, old = dist(slot.card.centre, card.centre) / card.width, slot.card
-            alike = old.face_up == card.face_up and (old.rank, old.suit) == (card.rank, card.suit)
-            turned = not old.face_up and card.face_up and pile.seat != DEALER
-            if (alike and away < 2.5) or (pile.swept is None and away < (2.5 if turned else SAME_PLACE)):
+    def _is_echo(self, card: Card, since: float) -> bool:
+        """The far corner of a card that is known already, with no move by the dealer to bring another."""
+        twins = [slot for pile in self.live for slot in pile.slots if _alike(slot, card)]
+        return any(self._apart(twin, card) < SLID for twin in twins) and not self._lays.is_unclaimed(card.centre, since)
+
+    def _same_card(self, card: Card, since: float) -> tuple[Pile, Slot] | None:
+        """The card out of sight that this one is, slid or turned, or that lay where this one lies."""
+        unseen = [(pile, slot) for pile in self.piles for slot in pile.slots if not slot.shows]
+        for pile, slot in sorted(unseen, key=lambda pair: (not _alike(pair[1], card), self._apart(pair[1], card))):
+            missed, away = slot.gone is not None or slot.card.missed_at is not None, self._apart(slot, card)
+            if _alike(slot, card) and away < SLID and (missed or pile.is_pair):
                 return pile, slot
+            undealt = away < SAME_PLACE and not self._lays.is_unclaimed(card.centre, since)
+            if (missed or undealt) and pile.swept is None and card.face_up:
+                turned = slot.rank == UNREAD and (pile.seat != DEALER or slot.key[2])
+                if away < (SLID if turned else SAME_PLACE):
+                    return pile, slot
         return None
 
-    def _reread(self, pile: Pile, slot: Slot, card: Card, t: float) -> TableEvent:
-        before, old = slot.rank, slot.card
-        if self._slots.get(old.id):
-            self._slots[old.id] = None
-        slot.card, slot.rank, slot.gone, pile.swept = card, card.rank if card.rank != UNREAD else before, None, None
-        self._slots[card.id] = pile, slot
-        self._ignored_as.pop(card.id, None)
-        if UNREAD not in (before, card.rank) and before != card.rank:
-            away, stop = self._arms.nearest(card.centre, card.since - LAY_SECONDS, t, dealer=False)
-            if stop and away < 3:
-                sure = stop.trust * min(old.rank_confidence, card.rank_confidence) * (0.7 + 0.3 * ramp(away, 3, 2.2))
-                return _told("switch", stop.at, pile, slot)._replace(who=stop.who, confidence=sure)
-            return _told("card", card.since, pile, slot)._replace(confidence=min(card.rank_confidence, 0.7))
-        return _told("card" if card.face_up else "down", self._laid_at(card), pile, slot)
+    def _replace(self, pile: Pile, slot: Slot, card: Card, key: Key, since: float) -> Iterator[TableEvent]:
+        before, was_swept = slot.rank, pile.swept is not None
+        if card.rank == UNREAD:
+            return
+        slot.card, slot.key, slot.gone, pile.swept = card, key, None, None
+        if before == UNREAD:
+            yield from self._laid("card", pile, slot, since)
+        elif before != card.rank:
+            yield self._changed(pile, slot, since)
+        elif was_swept:
+            yield _told("card", since, pile, slot)
 
-    def _pile_for(self, card: Card) -> Pile | None:
-        """A long hand runs out of its zone, so a card on top of another joins that one's hand."""
-        seat = self._layout.seat_of_card(card.centre, card.width)
-        live = [pile for pile in self.piles if pile.swept is None]
-        away = {pile: dist(pile.slots[-1].card.centre, card.centre) / card.width for pile in live}
-        under = min((pile for pile in live if away[pile] < ON_TOP), key=away.__getitem__, default=None)
-        if under and (seat != DEALER or len(under.slots) > 2) and len(under.slots) > 1:
-            seat = under.seat
+    def _changed(self, pile: Pile, slot: Slot, since: float) -> TableEvent:
+        """Under a player's hand it was switched. Otherwise one of the two readings is wrong."""
+        away, stop = self._arms.nearest(slot.card.centre, since - SWITCH_SECONDS, since, dealer=False)
+        if stop is None or away > 3:
+            return _told("card", since, pile, slot)._replace(confidence=0.6)
+        sure = stop.trust * slot.card.rank_confidence * (0.7 + 0.299 * ramp(away, 3, 2.2))
+        return _told("switch", stop.at, pile, slot)._replace(who=stop.who, confidence=sure)
+
+    def _pile_for(self, card: Card, t: float) -> Pile | None:
+        """A long hand runs out of its zone, so a card on top of one joins it."""
+        seat = self._layout.seat_of_card(card.centre, self.width)
+        piles = sorted(self.live, key=lambda pile: self._apart(pile.slots[-1], card))
+        if piles and self._apart(piles[0].slots[-1], card) < ON_TOP and len(piles[0].slots) > 1 + (seat == DEALER):
+            seat = piles[0].seat
         if seat is None:
             return None
-        own = [pile for pile in live if pile.seat == seat]
-        if own:
-            return min(own, key=away.__getitem__)
-        self.piles = [pile for pile in self.piles if pile.seat != seat]
-        self.piles.append(pile := Pile(seat, 0))
-        return pile
+        if own := [pile for pile in piles if pile.seat == seat]:
+            own[0].shown = t
+            return own[0]
+        self.piles = [*(pile for pile in self.piles if pile.seat != seat), Pile(seat, 0, t)]
+        return self.piles[-1]
 
-    def _laid_at(self, card: Card) -> float:
-        """When the dealer's hand brought the card; failing that, a moment before it was first seen."""
-        _, stop = self._arms.dealer_at(card.centre, card.since, LAID_WITHIN_PALMS)
-        if stop is None or stop in self._claimed:
-            return card.since - 0.3
-        self._claimed.append(stop)
-        return stop.at
-
-    def _parting(self, pile: Pile, t: float) -> Iterator[TableEvent]:
-        if pile.seat == DEALER or len(pile.slots) != 2 or pile.swept is not None:
-            return
-        first, second = pile.slots
-        if UNREAD not in (first.rank, second.rank) and VALUES[first.rank] != VALUES[second.rank]:
-            return
-        apart, before = dist(first.card.centre, second.card.centre), dist(first.placed, second.placed)
-        if apart < max(PARTED * self._width, before + SAME_PLACE * self._width) or first.missing or second.missing:
-            return
-        other = Pile(
-            pile.seat, 1 + max(each.key for each in self.piles if each.seat == pile.seat), [pile.slots.pop()], shown=t
-        )
-        self.piles.append(other)
-        self._slots[second.card.id] = other, second
-        first.placed, second.placed = first.card.centre, second.card.centre
-        _, stop = self._arms.nearest(second.card.centre, t - LAY_SECONDS, t, dealer=True)
-        yield _told("part", stop.at if stop else t, other, second)
+    def _partings(self, t: float) -> Iterator[TableEvent]:
+        for pile in self.live:
+            if not pile.is_pair or not all(slot.shows for slot in pile.slots):
+                continue
+            first, second = pile.slots
+            before = dist(first.placed, second.placed) / self.width
+            if self._apart(first, second.card) > max(PARTED, before + SAME_PLACE):
+                hand = 1 + max(other.hand for other in self.piles if other.seat == pile.seat)
+                self.piles.append(Pile(pile.seat, hand, t, [pile.slots.pop()]))
+                first.placed, second.placed = first.card.centre, second.card.centre
+                yield from self._laid("part", self.piles[-1], second, t)
 
     def _sweeps(self, t: float) -> Iterator[TableEvent]:
-        for pile in self.piles:
-            if pile.swept is None and (gone := _swept_at(pile, t)) is not None:
+        for pile in self.live:
+            if (gone := _swept_at(pile, t)) is not None:
                 pile.swept = t
                 away, stop = self._arms.nearest(pile.slots[0].card.centre, gone - 2, gone, dealer=True)
                 at = stop.at if stop and away < 3 else gone - 0.3
-                yield TableEvent("sweep", at, seat=pile.seat, hand=pile.key, confidence=0.99 if away < 3 else 0.9)
-        self.piles = [pile for pile in self.piles if pile.swept is None or t - pile.swept < FORGET_SECONDS]
+                yield TableEvent("sweep", at, seat=pile.seat, hand=pile.hand, confidence=0.99 if away < 3 else 0.9)
+        for pile in [pile for pile in self.piles if pile.swept is not None and t - pile.swept > FORGET_SECONDS]:
+            self.piles.remove(pile)
+            self._known -= {slot.key for slot in pile.slots if not slot.shows}
+
+    def _apart(self, slot: Slot, card: Card) -> float:
+        return dist(slot.card.centre, card.centre) / self.width
+
+
+def _alike(slot: Slot, card: Card) -> bool:
+    suits = {slot.card.suit, card.suit} - {UNREAD}
+    return (slot.rank, slot.key[2]) == (card.rank, card.face_up) and len(suits) < 2
 
 
 def _swept_at(pile: Pile, t: float) -> float | None:
     """A card may linger in the tracker, so it is enough that most are gone, or that none has shown for a while."""
-    showing = [slot for slot in pile.slots if slot.gone is None and slot.card.showing]
+    showing = sum(slot.shows for slot in pile.slots)
     gone = [slot.gone for slot in pile.slots if slot.gone is not None]
     if showing:
         pile.shown = t
-    if gone and (not showing or (len(gone) > 1 and len(gone) > 2 * len(showing))):
-        return min(gone)
+    if gone and (not showing or len(gone) > 2 * showing):
+        return max(gone)
     return pile.shown if t - pile.shown > UNSEEN_SECONDS else None
 
 
 def _told(kind: Kind, at: float, pile: Pile, slot: Slot) -> TableEvent:
     sure = slot.card.rank_confidence if slot.rank != UNREAD else 0.9
-    return TableEvent(kind, at, DEALER, pile.seat, sure, pile.key, slot.number, slot.rank)
+    return TableEvent(kind, at, DEALER, pile.seat, sure, pile.hand, slot.number, slot.rank)

@@ -5,7 +5,7 @@ from math import dist
 
 from edge.domains.blackjack.arms import Stop, ramp
 from edge.domains.blackjack.layout import Layout
-from edge.domains.blackjack.piles import Pile
+from edge.domains.blackjack.piles import Piles
 from edge.domains.blackjack.table_events import DEALER, TableEvent
 from edge.geometry import Point
 from edge.objects.chips.stack import Stack
@@ -23,7 +23,7 @@ class Reaches:
         self._explained: list[TableEvent] = []
         self._last_stack = 0
 
-    def stopped(self, stop: Stop, piles: Sequence[Pile]) -> Iterator[TableEvent]:
+    def stopped(self, stop: Stop, piles: Piles) -> Iterator[TableEvent]:
         if stop.who == DEALER or stop.seconds < LEAST_STOP_SECONDS:
             return
         hand, lasting = stop.hand, ramp(stop.seconds, LEAST_STOP_SECONDS, SURE_STOP_SECONDS)
@@ -61,10 +61,10 @@ class Reaches:
         del self._explained[:-8]
 
     @staticmethod
-    def _covered(stop: Stop, piles: Sequence[Pile]) -> tuple[float, int] | None:
+    def _covered(stop: Stop, piles: Piles) -> tuple[float, int] | None:
         """How far the fingers are from the middle of the nearest card, in card widths, and whose card it is."""
         hand = stop.hand
         points: list[Point] = [hand.tip, ((hand.tip[0] + hand.centre[0]) / 2, (hand.tip[1] + hand.centre[1]) / 2)]
-        cards = [(slot.card, pile.seat) for pile in piles if pile.swept is None and pile.seat for slot in pile.slots]
-        near = [(dist(point, card.centre) / card.width, seat) for card, seat in cards for point in points]
+        cards = [(slot.card, pile.seat) for pile in piles.live if pile.seat for slot in pile.slots]
+        near = [(dist(point, card.centre) / piles.width, seat) for card, seat in cards for point in points]
         return min(near) if near and min(near)[0] < 1 else None

@@ -129,7 +129,7 @@ class Round:
             verdict=verdict,
             dealer=ledger.dealer.ranks(),
             hands=hands,
-            moves=sorted(self.moves + self._moves(parses), key=lambda move: move.at),
+            moves=sorted([*filter(self._is_in_turn, self.moves), *self._moves(parses)], key=lambda move: move.at),
             bets={seat: amount for seat, amount in sorted(ledger.stakes.items()) if amount and seat in ledger.seats},
             parses=[" ".join(step.terminal for step in parse.steps if step.terminal) for parse in whole],
         )
@@ -146,6 +146,24 @@ class Round:
         unsure = any(hand.outcome is None or UNREAD in hand.cards for hand in hands)
         doubted = any(group.doubted for group in self.groups.values())
         return "repaired" if repairs or unsure or doubted or UNREAD in self.ledger.dealer.ranks() else "clean"
+
+    def _is_in_turn(self, signal: Move) -> bool:
+        """A hand that wags at any other time is only fidgeting."""
+        if signal.seat is None:
+            return True
+        ledger = self.ledger
+        later = [
+            (card.at, hand.seat)
+            for hand in (ledger.dealer, *ledger.hands)
+            for card in hand.cards
+            if card.at > signal.at
+        ]
+        if not later or len(ledger.dealer.ranks(signal.at)) != 1:
+            return False
+        if any(seat != DEALER and seat < signal.seat for _, seat in later):
+            return False
+        goes_on = min(later)[1] == signal.seat
+        return goes_on if signal.name == "hit" else not goes_on or len(ledger.hands_of(signal.seat)) > 1
 
     def _moves(self, parses: dict[int, Parse]) -> list[Move]:
         return [

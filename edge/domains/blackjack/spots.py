@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import dist, inf
+from operator import attrgetter
 from typing import NamedTuple
 
-from edge.domains.blackjack.arms import Arms, Stop, ramp
+from edge.domains.blackjack.approaches import Approaches
+from edge.domains.blackjack.arms import Arms, ramp
 from edge.domains.blackjack.layout import Layout
 from edge.domains.blackjack.table_events import DEALER, Kind, TableEvent
 from edge.geometry import Point
@@ -26,13 +28,14 @@ class Seen(NamedTuple):
     id: int
     centre: Point
     radius: float
+    color: str
     value: float | None
     changes: int
     confidence: float
 
     @classmethod
     def of(cls, stack: Stack) -> "Seen":
-        return cls(stack.id, stack.centre, stack.radius, stack.value, stack.changes, stack.confidence)
+        return cls(stack.id, stack.centre, stack.radius, stack.color, stack.value, stack.changes, stack.confidence)
 
 
 @dataclass(slots=True)
@@ -46,7 +49,8 @@ class Spot:
     stirred: float = 0.0
     """When it was last seen to be covered or changing."""
     signature: tuple[tuple[int, int], ...] = ()
-    judged: Stop | None = None
+    judged: float = -inf
+    """When the last act that was told happened."""
 
 
 class Difference(NamedTuple):
@@ -56,9 +60,15 @@ class Difference(NamedTuple):
     """Each before and after."""
 
 
+class Doer(NamedTuple):
+    who: int
+    at: float
+    confidence: float
+
+
 class Spots:
-    def __init__(self, layout: Layout, arms: Arms) -> None:
-        self._layout, self._arms = layout, arms
+    def __init__(self, layout: Layout, arms: Arms, approaches: Approaches) -> None:
+        self._layout, self._arms, self._approaches = layout, arms, approaches
         self._spots = {seat: Spot(seat) for seat in layout.bets}
         self._seats: dict[int, int | None] = {}
         """By stack."""
@@ -145,12 +155,15 @@ class Spots:
         if not changed:
             yield from self._touch(spot, since, t)
             return
-        stop, sure = self._doer(changed[0].centre, since, t)
-        by_dealer = stop is None or stop.who == DEALER
-        kind = self._dealers_act(spot, difference) if by_dealer else self._players_act(spot, difference)
-        spot.judged = stop
-        sure *= min(stack.confidence for stack in changed)
-        yield TableEvent(kind, stop.at if stop else t - 1, stop.who if stop else DEALER, spot.seat, sure)
+        plain = bool(difference.new or difference.gone) or any(
+            old.color != new.color for old, new in difference.altered
+        )
+        doer = self._doer(spot, changed[0].centre, since, t, plain)
+        if doer is None and not plain:
+            return
+        who, spot.judged, sure = doer or Doer(DEALER, t - 1, 0.6)
+        kind = self._dealers_act(spot, difference) if who == DEALER else self._players_act(spot, difference)
+        yield TableEvent(kind, spot.judged, who, spot.seat, sure * min(stack.confidence for stack in changed))
 
     def _dealers_act(self, spot: Spot, difference: Difference) -> Kind:
         if len(difference.new) > len(difference.gone):
@@ -176,8 +189,8 @@ class Spots:
         """Nothing looks different, so only fingers that rest right on the wager count."""
         for wager in spot.wagers:
             away, stop = self._arms.nearest(wager.centre, since, t, dealer=False)
-            if stop and stop is not spot.judged and wager.id in spot.stacks and away < 1.5 and stop.seconds > 0.1:
-                spot.judged = stop
+            if stop and stop.start > spot.judged and wager.id in spot.stacks and away < 1.5 and stop.seconds > 0.1:
+                spot.judged = stop.at
                 sure = 0.4 + 0.57 * ramp(away, 1.5, 0.7) * ramp(stop.seconds, 0.1, 0.35)
                 yield TableEvent("touch", stop.at, stop.who, spot.seat, sure * stop.trust)
 
@@ -185,21 +198,30 @@ class Spots:
         wager = self._wager_among(spot, new)
         if wager is None:
             return
-        stop, sure = self._doer(wager.centre, since, t)
-        if stop and stop.who != DEALER and stop.start > self._locked_at:
-            spot.wagers, spot.judged = [wager], stop
-            yield TableEvent("bet", stop.at, stop.who, spot.seat, sure * wager.confidence)
-        elif not stop or stop.who != DEALER:
-            spot.wagers = [wager]
+        doer = self._doer(spot, wager.centre, since, t, plain=True)
+        if doer and doer.who == DEALER:
+            return
+        spot.wagers = [wager]
+        if doer and doer.at > self._locked_at:
+            spot.judged = doer.at
+            yield TableEvent("bet", doer.at, doer.who, spot.seat, doer.confidence * wager.confidence)
+        else:
             yield TableEvent("stake", t, seat=spot.seat, confidence=wager.confidence, amount=wager.value)
 
-    def _doer(self, place: Point, since: float, t: float) -> tuple[Stop | None, float]:
-        """The stop that changed the chips at a place, and how sure that is."""
+    def _doer(self, spot: Spot, place: Point, since: float, t: float, plain: bool) -> Doer | None:
+        """Who changed the chips at a place. A change that is not `plain` to see needs fingers right at it."""
         stops = [self._arms.nearest(place, since, t, dealer) for dealer in (True, False)]
         (away, stop), (rival, _) = sorted(stops, key=lambda pair: pair[0])
-        if stop is None or away > NEAR_PALMS:
-            return None, 0.6
-        return stop, stop.trust * (0.6 + 0.399 * ramp(away, NEAR_PALMS, 1.3) * ramp(rival - away, 0, 0.8))
+        far, near = (NEAR_PALMS, 1.3) if plain else (1.8, 1.0)
+        doers = []
+        if stop and away < far:
+            sure = 0.6 + 0.399 * ramp(away, far, near) * ramp(rival - away, 0, 0.8)
+            doers.append(Doer(stop.who, stop.at, stop.trust * sure))
+        if plain and (approach := self._approaches.last(spot.seat, since)):
+            doers.append(Doer(DEALER if approach.by_dealer else spot.seat, approach.at, 0.95))
+        if len({doer.who == DEALER for doer in doers}) > 1:
+            return max(doers, key=attrgetter("confidence"))._replace(confidence=0.7)
+        return max(doers, key=attrgetter("confidence"), default=None)
 
     def _wager_among(self, spot: Spot, stacks: list[Seen]) -> Seen | None:
         area = self._layout.bets[spot.seat]

@@ -1,16 +1,18 @@
 """Turns the Scene into table events."""
 
 from collections.abc import Iterator
-from math import dist
 
+from edge.domains.blackjack.approaches import Approaches
 from edge.domains.blackjack.arms import Arms
 from edge.domains.blackjack.layout import Layout
+from edge.domains.blackjack.lays import Lays
 from edge.domains.blackjack.piles import Piles
 from edge.domains.blackjack.reaches import Reaches
 from edge.domains.blackjack.signals import Signals
 from edge.domains.blackjack.spots import Spots
 from edge.domains.blackjack.table_events import DEALER, TableEvent
-from edge.extraction.sight import Sight
+from edge.extraction.sight import Hand, Sight
+from edge.geometry import Box
 from edge.objects.actions import Match
 from edge.scene.scene import Scene
 
@@ -26,8 +28,12 @@ class Watcher:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self._arms = Arms(layout)
-        self._piles, self.spots, self._reaches = Piles(layout, self._arms), Spots(layout, self._arms), Reaches(layout)
+        self._lays, self._approaches = Lays(layout, self._arms), Approaches(layout)
+        self._piles = Piles(layout, self._arms, self._lays)
+        self.spots = Spots(layout, self._arms, self._approaches)
+        self._reaches = Reaches(layout)
         self._signals = Signals()
+        self._signal_places: list[Box] = []
         self._next_look = self._next_cover_look = 0.0
         self._last_clear = dict.fromkeys(layout.cards, 0.0)
         self._last_card = dict.fromkeys(layout.cards, 0.0)
@@ -36,18 +42,20 @@ class Watcher:
         sight, t = scene.sight, scene.sight.frame.t
         events: list[TableEvent] = []
         for stop in self._arms.step(sight.hands, t):
-            events += self._reaches.stopped(stop, self._piles.piles)
-        for match in self._signals.step(t, sight.hands):
+            events += self._reaches.stopped(stop, self._piles)
+        for match in self._signals.step(t, self._signalling(sight.hands)):
             events += self._signal(match)
         if sight.changes:
-            events += self._piles.lays(sight.changes, t)
+            events += self._lays.step(sight.changes, self._piles.width, t)
             events += self._reloading(sight)
         if t >= self._next_look:
             self._next_look = t + LOOK_EVERY_SECONDS
+            self._approaches.step(sight)
             events += self.spots.step(scene.chips.stacks, t)
             events += self._cards(scene, t)
             events += self._reaches.insurance(scene.chips.stacks)
             events += self._cover(sight)
+            self._signal_places = self._where_signals_count()
             events += list(self._reaches.step(events, t))
         return events
 
@@ -59,15 +67,26 @@ class Watcher:
             if event.kind == "sweep" and event.seat != DEALER and not self._piles.holds(event.seat):
                 yield from self.spots.left(event, max(self._last_card[event.seat], self._last_card[DEALER]))
 
+    def _where_signals_count(self) -> list[Box]:
+        """Before the dealer when no cards are out, and at the spots while their hands are being played."""
+        live, layout = self._piles.live, self.layout
+        if not live:
+            return [layout.cards[DEALER].box.grown(layout.cards[DEALER].size)]
+        if sum(slot.key[2] for pile in live if pile.seat == DEALER for slot in pile.slots) != 1:
+            return []
+        bets = [layout.bets[pile.seat] for pile in live if pile.seat != DEALER and len(pile.slots) > 1]
+        return [Box.around(bet.centre, SIGNAL_WITHIN * bet.size) for bet in bets]
+
+    def _signalling(self, hands: list[Hand]) -> list[Hand]:
+        return [hand for hand in hands if any(box.contains(hand.centre) for box in self._signal_places)]
+
     def _signal(self, match: Match) -> Iterator[TableEvent]:
-        """A player signals near a spot that has cards; the dealer clears hands over a table that has none."""
-        who, seat = self.layout.owner(match.centre, match.entry), self.layout.nearest_bet(match.centre)
-        bet, at = self.layout.bets[seat], (match.start + match.end) / 2
+        who, at = self.layout.owner(match.centre, match.entry), (match.start + match.end) / 2
         if match.name == "clear_hands":
-            if who == DEALER and not any(map(self._piles.holds, self.layout.bets)):
+            if who == DEALER and not self._piles.live:
                 yield TableEvent("clear", at)
-        elif who != DEALER and self._piles.holds(seat) and dist(match.centre, bet.centre) < SIGNAL_WITHIN * bet.size:
-            yield TableEvent("hit" if match.name == "hit" else "stand", at, who, seat)
+        elif who != DEALER:
+            yield TableEvent("hit" if match.name == "hit" else "stand", at, who, self.layout.nearest_bet(match.centre))
 
     def _reloading(self, sight: Sight) -> Iterator[TableEvent]:
         """Between rounds, much of the shoe looks different: shuffled cards have gone into it."""
