@@ -20,6 +20,8 @@ TOLERANCE = 0.7
 """Pixels by which a landmark may miss the common motion."""
 MAX_TRACKED = 60
 COARSE = 5
+SEARCH = 12
+"""How far a lost view is looked for, in coarse pixels."""
 MIN_LANDMARKS, MIN_SPREAD = 14, 0.25
 
 
@@ -83,8 +85,8 @@ class Match(NamedTuple):
     """The reference's landmarks that share the motion."""
 
     def distance(self, other: Motion) -> float:
-        """How far apart two motions put the landmarks, in pixels of a view."""
-        return float(np.abs(self.motion.apply(self.points) - other.apply(self.points)).mean())
+        """The furthest apart that two motions put a landmark, in pixels of a view."""
+        return float(np.abs(self.motion.apply(self.points) - other.apply(self.points)).max())
 
 
 def match(reference: Thumbnail, now: Thumbnail, expected: Motion, levels: int) -> Match:
@@ -110,9 +112,11 @@ def match(reference: Thumbnail, now: Thumbnail, expected: Motion, levels: int) -
 
 
 def search(reference: Thumbnail, now: Thumbnail) -> Match:
-    """A match from anywhere. It starts from the larger shapes, since a fine pattern fits in many places."""
-    (across, down), _ = cv2.phaseCorrelate(reference.shapes, now.shapes)
-    found = match(reference, now, Motion(slide=COARSE * complex(across, down)), 2)
+    """A match from further off. It starts from the larger shapes, since a fine pattern fits in many places."""
+    # Squashed, so that one bright arm does not outweigh the table.
+    old, new = (np.tanh(each.shapes / (np.abs(each.shapes).mean() + 1)) for each in (reference, now))
+    scores = cv2.matchTemplate(np.pad(new, SEARCH), old, cv2.TM_CCORR)
+    found = match(reference, now, Motion(slide=COARSE * (complex(*cv2.minMaxLoc(scores)[3]) - SEARCH * (1 + 1j))), 1)
     return found if spread(found.points, now) >= MIN_SPREAD / 2 else Match(Motion(), found.points[:0])
 
 

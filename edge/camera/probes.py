@@ -15,6 +15,7 @@ KEPT_CONTRAST = 0.65
 KEPT_EDGES = 0.65
 """Above a half, because a slide along one axis leaves the other axis's edges in place."""
 BLOCKS, BLOCK = 4, 8
+FAINT, NOISY_BLOCKS = 3, 0.66
 
 
 class Edges:
@@ -71,9 +72,9 @@ class Grain:
 
 
 def _is_noise(before: bytes, after: bytes) -> bool:
-    """Noise goes both ways all over the picture. Hands change parts of it, and light changes it one way."""
+    """Noise is faint, and goes both ways all over the picture. Hands change parts of it, and light changes it one way."""
     if not len(before) == len(after) == (BLOCKS * BLOCK) ** 2:
         return False
     change = np.frombuffer(after, np.uint8).astype(np.int16) - np.frombuffer(before, np.uint8)
-    blocks = change.reshape(BLOCKS, BLOCK, BLOCKS, BLOCK)
-    return bool(((blocks.max(axis=(1, 3)) > 0) & (blocks.min(axis=(1, 3)) < 0)).mean() >= 0.75)
+    blocks = (change * (np.abs(change) <= FAINT)).reshape(BLOCKS, BLOCK, BLOCKS, BLOCK)
+    return bool(((blocks.max(axis=(1, 3)) > 0) & (blocks.min(axis=(1, 3)) < 0)).mean() >= NOISY_BLOCKS)

@@ -10,7 +10,7 @@ from pydantic import SecretStr
 
 from edge.camera.pictures import Pictures, is_picture, pictures_in
 from edge.camera.settings import CameraSettings, Source, source_name
-from edge.camera.video import Video
+from edge.camera.video import Video, cause
 from edge.errors import InputError
 
 Footage = Video | Pictures
@@ -48,9 +48,7 @@ def open_source(source: Source, camera: CameraSettings | None = None) -> Iterato
         fault = "is not a video, or is damaged or truncated" if isinstance(source, Path) else "does not speak RTSP"
         raise InputError(f"{name} {fault}.") from None
     except (av.FFmpegError, OSError) as error:
-        # FFmpeg's own message has the whole address in it.
-        cause = "no answer" if isinstance(error, av.ExitError) else error.strerror
-        raise InputError(f"Cannot open {name}: {cause}.") from None
+        raise InputError(f"Cannot open {name}: {cause(error)}.") from None
     if isinstance(opened, Pictures):
         yield opened
     else:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Generator, Iterator
-from typing import cast
+from typing import Any, cast
 
 import av
 from av.container import InputContainer
@@ -15,7 +15,15 @@ log = logging.getLogger(__name__)
 
 USUAL_FPS = 25
 MISSING_END_S = 0.5
-"""A file may stop this much short of its stated length, since lengths are rounded and count the sound too."""
+"""A file may stop this much short of its stated length, since lengths are rounded."""
+STATE_THEIR_LENGTH = ("mov", "matroska", "avi", "flv", "mxf")
+"""For other formats FFmpeg only estimates it."""
+UNKNOWN_AVI_LENGTH = 1 << 30
+
+
+def cause(error: av.FFmpegError | OSError) -> str:
+    """FFmpeg's own message would have the whole address in it."""
+    return "no answer" if isinstance(error, av.ExitError) else str(error.strerror)
 
 
 class Timeline:
@@ -35,12 +43,12 @@ class Timeline:
         return self._last
 
 
-def _copied(packet: "av.Packet[av.VideoStream]") -> "av.Packet[av.VideoStream]":
+def _copied(packet: "av.Packet[Any]") -> "av.Packet[Any]":
     """A V4L2 packet is the driver's own memory, which is unmapped on closing. A raw frame would point into it."""
     if not packet.size:
         return packet
-    copy: av.Packet[av.VideoStream] = av.Packet(packet.size)
-    copy.update(memoryview(packet))
+    copy = av.Packet(packet.size)
+    memoryview(copy)[:] = memoryview(packet)
     copy.stream, copy.pts, copy.time_base = packet.stream, packet.pts, packet.time_base
     return copy
 
@@ -53,8 +61,9 @@ class Video:
         self._container, self._stream = container, streams[0]
         # Frame threads would add CPU, memory and delay.
         self._stream.codec_context.thread_count = 1
-        self._packets = container.demux(self._stream)
-        self._borrowed = "v4l2" in container.format.name
+        # Where only the whole file has a length, that may be the sound's.
+        self._packets = container.demux(self._stream, *(() if self._stream.duration else container.streams.audio))
+        self._format = container.format.name.split(",")[0]
         self._damaged = 0
         self._read_s = 0.0
         self.name, self.live = name, live
@@ -70,9 +79,7 @@ class Video:
                 check_size(frame, self.name)
                 yield frame
         except av.FFmpegError as error:
-            raise InputError(
-                f"{self.name} broke off after {frame.t if frame else 0:.1f} s: {error.strerror}."
-            ) from None
+            raise InputError(f"{self.name} broke off after {frame.t if frame else 0:.1f} s: {cause(error)}.") from None
         if frame is None:
             raise InputError(f"{self.name} has no picture that can be decoded.")
         self._report_faults(frame.t)
@@ -82,27 +89,31 @@ class Video:
         cast(Generator[object, None, None], self._packets).close()
 
     def _pictures(self) -> Iterator[av.VideoFrame]:
-        for packet in map(_copied, self._packets) if self._borrowed else self._packets:
+        for packet in map(_copied, self._packets) if self._format == "video4linux2" else self._packets:
             self._note(packet)
             try:
-                yield from packet.decode()
+                if packet.stream is self._stream:
+                    yield from self._stream.decode(packet)
             except av.FFmpegError:
                 self._damaged += 1
 
-    def _note(self, packet: "av.Packet[av.VideoStream]") -> None:
+    def _note(self, packet: "av.Packet[Any]") -> None:
         stamp = packet.dts if packet.pts is None else packet.pts
         if stamp is not None:
-            end = stamp + (packet.duration or 0) - (self._stream.start_time or 0)
+            end = stamp + (packet.duration or 0) - (packet.stream.start_time or 0)
             self._read_s = max(self._read_s, float(end * packet.time_base))
 
     def _stated_length(self) -> float | None:
         stream = self._stream
-        if stream.duration and stream.time_base:
-            return float(stream.duration * stream.time_base)
+        # FFmpeg scales an AVI's duration to the size of the file, which hides a cut.
+        ticks = stream.frames if self._format == "avi" and 0 < stream.frames < UNKNOWN_AVI_LENGTH else stream.duration
+        if ticks and stream.time_base:
+            return float(ticks * stream.time_base)
         return self._container.duration / av.time_base if self._container.duration else None
 
     def _report_faults(self, t: float) -> None:
-        if self.duration and 0 < self._read_s < self.duration - MISSING_END_S:
+        stated = self._format in STATE_THEIR_LENGTH
+        if stated and self.duration and 0 < self._read_s < self.duration - max(MISSING_END_S, 2 / self.fps):
             raise InputError(f"{self.name} is truncated: it ends after {t:.1f} s of {self.duration:.1f} s.")
         if self._damaged:
             log.warning("%s is damaged: %d frames could not be decoded.", self.name, self._damaged)

@@ -116,7 +116,13 @@ def _failure(message: Message, cause: str) -> EvidenceEvent:
 
 
 def _render(job: Job) -> tuple[float, dict[str, bytes]]:
-    """When the clip starts, and the files. It runs unbroken from before the act until after the proof."""
+    """When the clip starts, and the files. The encoder's memory is free again before the pictures are made."""
+    start, clip, (before, after) = _film(job)
+    return start, {"before.jpg": jpeg(before), "after.jpg": jpeg(job.proof or after), "clip.mp4": clip}
+
+
+def _film(job: Job) -> tuple[float, bytes, list[Frame]]:
+    """The clip runs unbroken from before the act until after the proof. Two of its frames are kept as stills."""
     act, proved = min(job.alert.at, job.alert.t), job.alert.t
     clip, times = io.BytesIO(), []
     stills: list[Frame] = []
@@ -128,8 +134,7 @@ def _render(job: Job) -> tuple[float, dict[str, bytes]]:
                 stills = [frame, frame]
             elif round(frame.t, 3) <= proved:
                 stills[1] = frame
-    files = {"before.jpg": jpeg(stills[0]), "after.jpg": jpeg(job.proof or stills[1]), "clip.mp4": clip.getvalue()}
-    return times[0], files
+    return times[0], clip.getvalue(), stills
 
 
 def jpeg(frame: Frame) -> bytes:
