@@ -3,13 +3,11 @@
 usage: python -m benchmarks shifts [HONEST_ROUNDS]
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from benchmarks._alerts import show_rules
 from benchmarks._support import show
 from edge.domains.blackjack.events import RoundEvent
-from edge.domains.blackjack.grammar import RECOVERY, shipped_grammar, under_rules
 from edge.domains.blackjack.referee import Referee
 from edge.domains.blackjack.round import House
 from edge.domains.blackjack.rules import Rules
@@ -17,14 +15,13 @@ from edge.errors import InputError
 from edge.events import Event
 from edge.simulator.game.acts import RULES, Round
 from edge.simulator.game.game import Game
-from edge.simulator.noise import Noise
+from edge.simulator.noise import Noise, follow
 from edge.simulator.scoring import Tally, match, same_round, score_alerts
 
 HONEST_ROUNDS = 20_000
 SHIFT = 200
 """Honest rounds at one table. Each shift has other players and other house rules."""
 CHEAT_EVERY = 10
-TICK_SECONDS = 0.25
 SETTINGS = [(0.01, True), (0.0, True), (0.03, True), (0.05, True), (0.01, False), (0.03, False), (0.05, False)]
 
 
@@ -52,16 +49,6 @@ class Shifts:
         }
 
 
-def follow(referee: Referee, games: list[Round], noise: Noise) -> Iterator[Event]:
-    now = 0.0
-    for told, event in sorted((pair for game in games for pair in noise.tell(game)), key=lambda pair: pair[0]):
-        while now < told:
-            now = min(now + TICK_SECONDS, told)
-            yield from referee.advance(now)
-        yield from referee.hear(event, now)
-    yield from referee.finish(now + 2)
-
-
 def shift(seed: int, honest: int, rate: float, recovery: bool) -> tuple[list[Round], list[Event]]:
     """The referee is told only the rule for a soft 17, as most installers would leave it."""
     told = Rules(dealer_hits_soft_17=seed % 2 == 0)
@@ -72,8 +59,8 @@ def shift(seed: int, honest: int, rate: float, recovery: bool) -> tuple[list[Rou
         games.append(game.round())
         if index % CHEAT_EVERY == 0:
             games.append(game.round(cheat=RULES[(seed + index // CHEAT_EVERY) % len(RULES)]))
-    house = House(told, under_rules(shipped_grammar(), told), True, RECOVERY if recovery else None)
-    return games, list(follow(Referee(house, 7), games, Noise(rate, seed)))
+    noise = Noise(rate, seed)
+    return games, follow(Referee(House.of(told, recover=recovery), 7), [t for g in games for t in noise.tell(g)])
 
 
 def measure(honest: int, rate: float, recovery: bool) -> Shifts:

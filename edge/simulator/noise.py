@@ -1,13 +1,15 @@
 """The game's acts as table events, as watchers who sometimes err would tell them."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from itertools import count
 from random import Random
 
 from edge.domains.blackjack.counting import UNREAD, VALUES
+from edge.domains.blackjack.referee import Referee
 from edge.domains.blackjack.table_events import DEALER, Kind, TableEvent
+from edge.events import Event
 from edge.simulator.game.acts import TOUCH_SECONDS, Act, Round
 
 Told = tuple[float, TableEvent]
@@ -47,6 +49,7 @@ BY_PLAYERS: tuple[Kind, ...] = (
 RANKS = list(VALUES)
 CONFIDENCES = "confidences.json"
 DELAY_SECONDS = (0.2, 0.9)
+TICK_SECONDS = 0.25
 
 
 def measured_confidences() -> dict[str, list[float]]:
@@ -124,11 +127,9 @@ class Noise:
         self._confidences = measured_confidences()
 
     def tell(self, game: Round) -> list[Told]:
-        """In the order told."""
         seats = sorted({hand.seat for hand in game.hands})
         events = [noisy for event in self._transcript.of(game) for noisy in self._spoil(event, seats)]
-        told = [(event.at + self._chance.uniform(*DELAY_SECONDS), event) for event in events]
-        return sorted(told, key=lambda pair: pair[0])
+        return [(event.at + self._chance.uniform(*DELAY_SECONDS), event) for event in events]
 
     def _spoil(self, event: TableEvent, seats: list[int]) -> Iterator[TableEvent]:
         luck = self._chance.random()
@@ -153,3 +154,15 @@ class Noise:
         rank = self._chance.choice(RANKS) if event.kind in ("card", "switch") else UNREAD
         confidence = self._chance.choice(self._confidences["false"])
         return event._replace(rank=rank, slot=next(self._transcript.slots), confidence=confidence)
+
+
+def follow(referee: Referee, events: Iterable[Told]) -> list[Event]:
+    """What the referee makes of events, as time goes by."""
+    said: list[Event] = []
+    now = 0.0
+    for told, event in sorted(events, key=lambda pair: pair[0]):
+        while now < told:
+            now = min(now + TICK_SECONDS, told)
+            said += referee.advance(now)
+        said += referee.hear(event, now)
+    return said + referee.finish(now + 2)

@@ -80,8 +80,10 @@ class Audit:
         return innocent / everything
 
     def _is_muddled(self, hand: Hand) -> bool:
-        """The cards as read cannot have been played: one came after 21, or a raise led to no double and no split."""
-        ranks = hand.ranks()
+        """The cards as read cannot have been played: no first card, one after 21, or a raise that led to nothing."""
+        ranks, dealer = hand.ranks(), self._ledger.dealer
+        if not hand.split and dealer.cards and not hand.ranks(dealer.cards[0].at):
+            return True
         if UNREAD in ranks or (len(ranks) > 2 and total(ranks[:-1]).points >= 21):
             return True
         return hand.seat in self._ledger.raised and not hand.split and len(ranks) != 3

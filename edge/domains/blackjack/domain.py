@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from edge.domains.blackjack.grammar import RECOVERY, shipped_grammar, under_rules
 from edge.domains.blackjack.layout import Layout
 from edge.domains.blackjack.referee import Referee
 from edge.domains.blackjack.round import House, Round
@@ -24,11 +23,10 @@ class Blackjack:
 
     def __init__(self, rules: Rules, zones: Sequence[Zone], grammar: Grammar | None = None) -> None:
         roles = [zone.role for zone in zones]
-        house = House(rules, under_rules(grammar or shipped_grammar(), rules), "shoe" in roles, RECOVERY)
         self.heard: list[TableEvent] = []
         """The table events of the last frame."""
         self._zones = zones
-        self._referee = Referee(house, roles.count("bet"))
+        self._referee = Referee(House.of(rules, "shoe" in roles, grammar), roles.count("bet"))
         self._watcher: Watcher | None = None
         self._round: Round | None = None
         self._blind = True

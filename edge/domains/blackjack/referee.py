@@ -18,6 +18,7 @@ QUIET_SECONDS = 5.0
 """With no move by the dealer for this long, a round that is all but swept is over, and a lone card began none."""
 UNSWEPT_SECONDS = 30.0
 LONGEST_PAUSE_SECONDS = 600.0
+LAY_BEFORE_SECONDS = 3.0
 MOST_EVENTS = 1000
 MOST_MOVES = 64
 STATISTICS_EVERY_ROUNDS = 10
@@ -93,7 +94,7 @@ class Referee:
     def _open(self, card: TableEvent) -> None:
         self.round = Round(self._house, card.at, unseen=card.at <= self._blind_until)
         for event in self._between:
-            if event.at > card.at - 1:
+            if event.at > card.at - (LAY_BEFORE_SECONDS if event.kind == "lay" else 1):
                 self.round.hear(event)
 
     def _over_at(self, game: Round) -> float:

@@ -3,11 +3,12 @@
 import heapq
 from dataclasses import dataclass
 from itertools import count
+from typing import Self
 
 from edge.domains.blackjack.accusations import FAMILY, Accusation
 from edge.domains.blackjack.counting import UNREAD
 from edge.domains.blackjack.events import HandRecord, Move, RoundEvent, Verdict
-from edge.domains.blackjack.grammar import Group
+from edge.domains.blackjack.grammar import RECOVERY, Group, shipped_grammar, under_rules
 from edge.domains.blackjack.ledger import NEVER, Ledger, result
 from edge.domains.blackjack.narrator import Narrator, Symbol
 from edge.domains.blackjack.rules import Rules
@@ -34,6 +35,10 @@ class House:
     grammar: Grammar
     shoe_game: bool
     recovery: Recovery | None
+
+    @classmethod
+    def of(cls, rules: Rules, shoe_game: bool = True, grammar: Grammar | None = None, recover: bool = True) -> Self:
+        return cls(rules, under_rules(grammar or shipped_grammar(), rules), shoe_game, RECOVERY if recover else None)
 
 
 class Round:
