@@ -32,7 +32,9 @@ class Annotator:
         for zone in self._appliance.settings.zones:
             corners = zone.pixels(frame.width, frame.height)
             canvas.outline(corners, GREY)
-            canvas.label(zone.label, corners[corners[:, 1].argmin()], GREY, small=True)
+            canvas.label(
+                zone.label, 0.7 * corners[corners[:, 1].argmin()] + 0.3 * corners.mean(axis=0), GREY, small=True
+            )
         if self._appliance.health.state == "ok":
             _draw_things(canvas, self._appliance.analysis.scene)
             _draw_hands(canvas, self._appliance.analysis.scene)

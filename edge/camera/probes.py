@@ -72,7 +72,7 @@ class Grain:
 
 
 def _is_noise(before: bytes, after: bytes) -> bool:
-    """Noise is faint, and goes both ways all over the picture. Hands change parts of it, and light changes it one way."""
+    """Noise is faint and goes both ways, all over. Hands change parts of a picture, and light changes it one way."""
     if not len(before) == len(after) == (BLOCKS * BLOCK) ** 2:
         return False
     change = np.frombuffer(after, np.uint8).astype(np.int16) - np.frombuffer(before, np.uint8)

@@ -14,7 +14,7 @@ import numpy as np
 from edge.camera.frame import Frame
 from edge.geometry import Array, Image
 
-MAX_BYTES = 30_000_000
+MAX_BYTES = 24_000_000
 HORIZON_S = 120.0
 FPS = 5
 LONGER_SIDE = 960
