@@ -11,7 +11,7 @@ from edge.domains.blackjack import signals
 from edge.errors import InputError
 from edge.extraction.sight import Hand
 from edge.objects.action_library import Action, Library
-from edge.objects.action_training import Recording, Span, learn
+from edge.objects.action_training import REPEATING, Recording, Span, learn
 from edge.simulator.game.acts import DEALER, Act
 from edge.simulator.table.film import Film, Wish
 
@@ -23,8 +23,6 @@ SHARES = {"hit": (0.35, 1.0), "stand": (0.35, 1.0), "clear_hands": (0.25, 0.65)}
 """The part of each act that is the signal itself, without the reach that leads to it."""
 SWINGS = {"hit": (1, 0.5, 1.1), "stand": (1j, 1.0, 3.0)}
 """The direction from the arm, and the least and greatest width in palm radii."""
-LEAST_WINDING = 8.5
-"""Between two swings and three. Once there and back is no different from a reach."""
 HALF_THRESHOLD = -1.0
 PALM = 42.0
 
@@ -87,7 +85,7 @@ def _visible(recording: Recording, spans: list[Span]) -> Iterator[Span]:
     for span in spans:
         with suppress(InputError):
             motion = recording.example(span).motion
-            repeats = span.name not in SWINGS or motion.shape.winding > LEAST_WINDING
+            repeats = span.name not in SWINGS or motion.shape.winding > REPEATING
             if repeats and max(abs(motion.start - span.start), abs(motion.end - span.end)) < 0.25:
                 yield span
 
@@ -96,7 +94,7 @@ def _adjusted(action: Action) -> Action:
     """A half of a clearing counts only beside the other, so it can be judged more loosely than a signal."""
     if action.name in signals.HALVES:
         return action.model_copy(update={"threshold": HALF_THRESHOLD})
-    return action.model_copy(update={"winding": (LEAST_WINDING, action.winding[1])})
+    return action.model_copy(update={"winding": (REPEATING, action.winding[1])})
 
 
 def evaluate(library: Library) -> dict[str, int]:

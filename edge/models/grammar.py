@@ -47,7 +47,7 @@ class Grammar:
 
 
 def parse_grammar(source: str | bytes) -> Grammar:
-    """Reads a grammar file. Whatever this returns can be parsed with."""
+    """Reads and compiles a grammar file, which may come from anyone. Raises only InputError."""
     if len(source) > MAX_CHARACTERS:
         raise InputError(f"A grammar may have at most {MAX_CHARACTERS:,} characters")
     text = source if isinstance(source, str) else source.decode("utf-8-sig", errors="replace")

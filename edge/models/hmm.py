@@ -9,7 +9,7 @@ import numpy as np
 
 from edge.geometry import Array
 
-_STEADYING = 1e-3  # Of an observation. Keeps what the data never shows from becoming impossible.
+_STEADYING = 1e-3  # Of an observation. Keeps a state that nothing visits as it was.
 
 
 class Hmm(NamedTuple):
@@ -67,7 +67,7 @@ def _maximised(model: Hmm, sequences: Array, shares: Array, moves: Array, least_
 
 
 def _normalised(counts: Array, old: Array) -> Array:
-    counts = counts + _STEADYING * (old > 0)
+    counts = counts + _STEADYING * old
     return np.asarray(counts / counts.sum(axis=-1, keepdims=True))
 
 

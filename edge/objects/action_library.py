@@ -66,7 +66,7 @@ class Model(Stored):
 
     @classmethod
     def of(cls, hmm: Hmm) -> Self:
-        return cls(**{name: values.round(6).tolist() for name, values in hmm._asdict().items()})
+        return cls(**{name: values.tolist() for name, values in hmm._asdict().items()})
 
     def hmm(self) -> Hmm:
         return Hmm(*(np.array(getattr(self, name)) for name in Hmm._fields))

@@ -21,6 +21,8 @@ LEAST_TOLERANCE = 0.8
 SIZE_SLACK = 1.8
 TIME_SLACK = 2.0
 WINDING_SLACK = 1.4
+REPEATING = 8.5
+"""A winding between those of two swings and three. Once there and back is no different from a reach."""
 PLACE_SLACK = 0.35
 """As a share of the article's size."""
 LONGEST_REST = 0.25
@@ -128,7 +130,7 @@ def _draft(name: str, examples: list[Example]) -> Action:
         name=name,
         place=place if on_article else None,
         spread=_scaled([view.spread for view in views], SIZE_SLACK),
-        winding=_scaled([motion.shape.winding for motion in motions], WINDING_SLACK),
+        winding=_windings([motion.shape.winding for motion in motions]),
         seconds=_scaled([motion.seconds for motion in motions], TIME_SLACK),
         rest=round(min(max(rest - HESITATION, 0) / 2, LONGEST_REST), 3),
         pause=round(min(max(1.5 * pause, HESITATION), MAX_SECONDS), 3),
@@ -149,6 +151,15 @@ def _calibrated(action: Action, examples: list[Example], recording: Recording) -
         if score + 0.1 < highest and all(motion.is_apart(example.motion) for example in examples)
     ]
     return action.model_copy(update={"threshold": round(max([fmean(own) - TOLERANCE, *rivals]), 3)})
+
+
+def _windings(values: list[float]) -> tuple[float, float]:
+    """Motion that repeats may do so half or twice as often, as long as it still repeats."""
+    least, greatest = _scaled(values, WINDING_SLACK)
+    if least < REPEATING:
+        return least, greatest
+    least, greatest = _scaled(values, 2)
+    return max(least, REPEATING), greatest
 
 
 def _scaled(values: list[float], factor: float) -> tuple[float, float]:
