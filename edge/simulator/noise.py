@@ -46,16 +46,22 @@ BY_PLAYERS: tuple[Kind, ...] = (
     "hit",
     "stand",
 )
+SOURCES: dict[Kind, str] = {
+    "card": "card reader",
+    **dict.fromkeys(("lay", "down", "part", "sweep"), "dealer at the cards"),
+    **dict.fromkeys(("pay", "take", "left"), "dealer at the chips"),
+    **dict.fromkeys(("bet", "add", "touch", "cap", "pinch", "handle", "switch", "tray"), "players"),
+}
+"""Kinds whose confidences are measured together. The other kinds accuse nobody, and borrow the players'."""
 RANKS = list(VALUES)
 CONFIDENCES = "confidences.json"
 DELAY_SECONDS = (0.2, 0.9)
 TICK_SECONDS = 0.25
 
 
-def measured_confidences() -> dict[str, list[float]]:
-    """Evenly spaced quantiles of the confidences of `true` and `false` events on video."""
-    measured = json.loads((files(__package__) / CONFIDENCES).read_text())
-    return {truth: measured[truth] for truth in ("true", "false")}
+def measured_confidences() -> dict[str, dict[str, list[float]]]:
+    """By source, evenly spaced quantiles of the confidences of `true` and `false` events on video."""
+    return dict(json.loads((files(__package__) / CONFIDENCES).read_text())["sources"])
 
 
 class Transcript:
@@ -134,7 +140,7 @@ class Noise:
     def _spoil(self, event: TableEvent, seats: list[int]) -> Iterator[TableEvent]:
         luck = self._chance.random()
         if luck >= 2 * self._rate:
-            yield event._replace(confidence=self._chance.choice(self._confidences["true"]))
+            yield event._replace(confidence=self._confidence(event, "true"))
         elif luck >= self._rate:
             yield self._changed(event)
         if self._chance.random() < self._rate:
@@ -152,8 +158,10 @@ class Noise:
 
     def _false(self, event: TableEvent) -> TableEvent:
         rank = self._chance.choice(RANKS) if event.kind in ("card", "switch") else UNREAD
-        confidence = self._chance.choice(self._confidences["false"])
-        return event._replace(rank=rank, slot=next(self._transcript.slots), confidence=confidence)
+        return event._replace(rank=rank, slot=next(self._transcript.slots), confidence=self._confidence(event, "false"))
+
+    def _confidence(self, event: TableEvent, truth: str) -> float:
+        return self._chance.choice(self._confidences[SOURCES.get(event.kind, "players")][truth])
 
 
 def follow(referee: Referee, events: Iterable[Told]) -> list[Event]:

@@ -81,6 +81,11 @@ class Piles:
     def live(self) -> list[Pile]:
         return [pile for pile in self.piles if pile.swept is None]
 
+    @property
+    def in_play(self) -> bool:
+        """The dealer shows one card, so it is the players who act."""
+        return sum(slot.key[2] for pile in self.live if pile.seat == DEALER for slot in pile.slots) == 1
+
     def holds(self, seat: int) -> bool:
         return any(pile.seat == seat for pile in self.live)
 

@@ -39,12 +39,12 @@ class Reaches:
             sure = stop.trust * (0.4 + 0.57 * lasting * ramp(away, 1.0, 0.6))
             self._waiting.append((stop, TableEvent("handle", stop.at, stop.who, seat, sure)))
 
-    def insurance(self, stacks: Sequence[Stack]) -> Iterator[TableEvent]:
+    def insurance(self, stacks: Sequence[Stack], offered: bool) -> Iterator[TableEvent]:
         """New chips on the insurance line, before the nearest seat."""
         for stack in stacks:
             if stack.id > self._last_stack:
                 self._last_stack = stack.id
-                if any(line.outside(stack.centre) < stack.radius for line in self._layout.insurance):
+                if offered and any(line.outside(stack.centre) < stack.radius for line in self._layout.insurance):
                     seat = min(self._layout.bets, key=lambda seat: abs(self._layout.sideways(seat, stack.centre)))
                     yield TableEvent("insure", stack.since, seat, seat, stack.confidence)
 

@@ -53,7 +53,7 @@ class Watcher:
             self._approaches.step(sight)
             events += self.spots.step(scene.chips.stacks, t)
             events += self._cards(scene, t)
-            events += self._reaches.insurance(scene.chips.stacks)
+            events += self._reaches.insurance(scene.chips.stacks, offered=self._piles.in_play)
             events += self._cover(sight)
             self._signal_places = self._where_signals_count()
             events += list(self._reaches.step(events, t))
@@ -72,7 +72,7 @@ class Watcher:
         live, layout = self._piles.live, self.layout
         if not live:
             return [layout.cards[DEALER].box.grown(layout.cards[DEALER].size)]
-        if sum(slot.key[2] for pile in live if pile.seat == DEALER for slot in pile.slots) != 1:
+        if not self._piles.in_play:
             return []
         bets = [layout.bets[pile.seat] for pile in live if pile.seat != DEALER and len(pile.slots) > 1]
         return [Box.around(bet.centre, SIGNAL_WITHIN * bet.size) for bet in bets]

@@ -7,7 +7,7 @@ from edge.domains.blackjack.rules import Rules
 from edge.domains.blackjack.strategy import allowed_plays, best_play
 
 PLAYS = {"H": "hit", "S": "stand", "D": "double", "P": "split", "U": "surrender"}
-UP_CARDS = "2 3 4 5 6 7 8 9 10 A".split()
+UP_CARDS = [*map(str, range(2, 11)), "A"]
 
 
 @pytest.mark.parametrize(

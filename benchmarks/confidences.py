@@ -1,0 +1,79 @@
+"""How confident the watchers are of true and of false table events, on the simulator's video.
+
+usage: python -m benchmarks confidences [FIRST_SEED [TABLES]]
+
+Its last line is edge/simulator/confidences.json, from which `shifts` draws.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks._support import show
+from benchmarks.tables import TABLES, table
+from edge.appliance import Appliance
+from edge.config.load import parse_config
+from edge.domains.blackjack.domain import Blackjack
+from edge.domains.blackjack.table_events import TableEvent
+from edge.errors import InputError
+from edge.simulator.game.acts import Round
+from edge.simulator.noise import SOURCES, Transcript
+from edge.simulator.table.film import Film
+
+FIRST_SEED = 500
+SLACK_SECONDS = 1.5
+QUANTILES = 200
+ALIKE = {"cap": "touch", "pinch": "touch"}
+
+
+def heard(film: Film) -> Iterator[TableEvent]:
+    appliance = Appliance(parse_config(film.config, Path()).scene)
+    for frame in film.frames():
+        appliance.step(frame)
+        if isinstance(domain := appliance.analysis.domain, Blackjack):
+            yield from domain.heard
+
+
+def sort_out(games: list[Round], events: list[TableEvent]) -> Iterator[tuple[TableEvent, bool]]:
+    """Each event, and whether it happened. Hearing of a thing twice does not make it false."""
+    transcript = Transcript()
+    truths = [truth for game in games for truth in transcript.of(game)]
+    for event in events:
+        if event.kind in SOURCES:
+            yield event, any(_is_same(truth, event) for truth in truths)
+
+
+def _is_same(truth: TableEvent, event: TableEvent) -> bool:
+    same_kind = ALIKE.get(truth.kind, truth.kind) == ALIKE.get(event.kind, event.kind)
+    same_rank = truth.rank == event.rank or event.kind != "card" or event.rank == "?"
+    return same_kind and same_rank and truth.seat == event.seat and abs(truth.at - event.at) < SLACK_SECONDS
+
+
+def summarise(sorted_out: list[tuple[TableEvent, bool]]) -> dict[str, dict[str, list[float]]]:
+    samples: dict[str, dict[str, list[float]]] = defaultdict(lambda: {"true": [], "false": []})
+    for event, true in sorted_out:
+        samples[SOURCES[event.kind]]["true" if true else "false"].append(event.confidence)
+    rows = [
+        (source, truth, len(values), *np.quantile(values, (0.05, 0.5, 0.95)))
+        for source, both in samples.items()
+        for truth, values in both.items()
+        if values
+    ]
+    show("Confidences", ("source", "events", "count", "5%", "median", "95%"), rows)
+    return {source: {truth: _quantiles(values) for truth, values in both.items()} for source, both in samples.items()}
+
+
+def _quantiles(values: list[float]) -> list[float]:
+    count = min(len(values), QUANTILES)
+    return [round(sorted(values)[int((step + 0.5) * len(values) / count)], 3) for step in range(count)]
+
+
+def run(arguments: list[str]) -> dict[str, object]:
+    if len(arguments) > 2 or not all(argument.isdecimal() and int(argument) for argument in arguments):
+        raise InputError("usage: python -m benchmarks confidences [FIRST_SEED [TABLES]]")
+    first, tables = [*map(int, arguments), *(FIRST_SEED, TABLES)[len(arguments) :]]
+    films = map(table, range(first, first + tables))
+    sorted_out = [pair for film in films for pair in sort_out(film.rounds, list(heard(film)))]
+    return {"version": 1, "first_seed": first, "tables": tables, "sources": summarise(sorted_out)}
