@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Generator, Iterator
+from operator import attrgetter
 from typing import Any, cast
 
 import av
@@ -19,6 +20,8 @@ MISSING_END_S = 0.5
 STATE_THEIR_LENGTH = ("mov", "matroska", "avi", "flv", "mxf")
 """For other formats FFmpeg only estimates it."""
 UNKNOWN_AVI_LENGTH = 1 << 30
+MAX_BARREN_PACKETS = 600
+"""More than any camera sends between key frames."""
 
 
 def cause(error: av.FFmpegError | OSError) -> str:
@@ -45,8 +48,6 @@ class Timeline:
 
 def _copied(packet: "av.Packet[Any]") -> "av.Packet[Any]":
     """A V4L2 packet is the driver's own memory, which is unmapped on closing. A raw frame would point into it."""
-    if not packet.size:
-        return packet
     copy = av.Packet(packet.size)
     memoryview(copy)[:] = memoryview(packet)
     copy.stream, copy.pts, copy.time_base = packet.stream, packet.pts, packet.time_base
@@ -62,7 +63,8 @@ class Video:
         # Frame threads would add CPU, memory and delay.
         self._stream.codec_context.thread_count = 1
         # Where only the whole file has a length, that may be the sound's.
-        self._packets = container.demux(self._stream, *(() if self._stream.duration else container.streams.audio))
+        sound = () if live or self._stream.duration else container.streams.audio
+        self._packets = container.demux(self._stream, *sound)
         self._format = container.format.name.split(",")[0]
         self._damaged = 0
         self._read_s = 0.0
@@ -89,13 +91,23 @@ class Video:
         cast(Generator[object, None, None], self._packets).close()
 
     def _pictures(self) -> Iterator[av.VideoFrame]:
-        for packet in map(_copied, self._packets) if self._format == "video4linux2" else self._packets:
-            self._note(packet)
-            try:
-                if packet.stream is self._stream:
-                    yield from self._stream.decode(packet)
-            except av.FFmpegError:
-                self._damaged += 1
+        # An empty packet tells the decoder that the stream is over, but V4L2 sends one for a spoilt frame.
+        packets = filter(attrgetter("size"), self._packets) if self.live else self._packets
+        barren = 0
+        for packet in map(_copied, packets) if self._format == "video4linux2" else packets:
+            pictures = self._decode(packet)
+            barren = 0 if pictures else barren + 1
+            if self.live and barren > MAX_BARREN_PACKETS:
+                raise InputError(f"{self.name} sends pictures that cannot be decoded.")
+            yield from pictures
+
+    def _decode(self, packet: "av.Packet[Any]") -> list[av.VideoFrame]:
+        self._note(packet)
+        try:
+            return self._stream.decode(packet) if packet.stream is self._stream else []
+        except av.FFmpegError:
+            self._damaged += 1
+            return []
 
     def _note(self, packet: "av.Packet[Any]") -> None:
         stamp = packet.dts if packet.pts is None else packet.pts

@@ -140,6 +140,14 @@ def test_bad_files_name_their_cause(tmp_path, name, content, cause):
     assert read_until_fault(tmp_path / name, cause) == []
 
 
+def test_a_camera_that_sends_only_rubbish_is_given_up(tmp_path, monkeypatch):
+    monkeypatch.setattr(video, "MAX_BARREN_PACKETS", 3)
+    path = write_video(tmp_path / "a.mov", [flag()] * 6, "png", "rgb24")
+    path.write_bytes(path.read_bytes().replace(b"\x89PNG", b"????"))
+    with av.open(path) as container, pytest.raises(InputError, match="sends pictures that cannot"):
+        list(video.Video(container, "camera", live=True))
+
+
 def test_a_tiny_picture_is_refused(tmp_path):
     read_until_fault(write_video(tmp_path / "a.mp4", [flag(16, 16)]), "16x16")
 

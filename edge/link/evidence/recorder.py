@@ -1,5 +1,6 @@
 """Keeps the pre-roll, and turns it into evidence after an alert, off the loop."""
 
+import ctypes
 import io
 import logging
 import queue
@@ -102,6 +103,7 @@ class Recorder:
             except Exception:
                 log.exception("Evidence %s failed.", evidence_id(job.message))
             del job  # It would hold a frame and a reel until the next alert.
+            _return_memory()
 
     def _keep(self, job: Job) -> EvidenceEvent:
         try:
@@ -111,6 +113,12 @@ class Recorder:
         return EvidenceEvent(t=job.alert.t, id=item.id, files=tuple(item.files), evicted=evicted)
 
 
+def _return_memory() -> None:
+    """glibc would keep what this thread has freed, some 15 MB, for this thread alone."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
 def _failure(message: Message, cause: str) -> EvidenceEvent:
     return EvidenceEvent(t=message.event.t, id=evidence_id(message), error=f"Not kept: {cause}.")
 
@@ -118,6 +126,7 @@ def _failure(message: Message, cause: str) -> EvidenceEvent:
 def _render(job: Job) -> tuple[float, dict[str, bytes]]:
     """When the clip starts, and the files. The encoder's memory is free again before the pictures are made."""
     start, clip, (before, after) = _film(job)
+    _return_memory()
     return start, {"before.jpg": jpeg(before), "after.jpg": jpeg(job.proof or after), "clip.mp4": clip}
 
 
