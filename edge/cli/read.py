@@ -1,6 +1,5 @@
 """`catwalk read`."""
 
-import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
@@ -13,9 +12,10 @@ from edge.camera.pictures import pictures_in, read_picture
 from edge.cli.options import config_option
 from edge.cli.output import print_messages, progress
 from edge.config.schema import Config
+from edge.drawing import Canvas
 from edge.envelope import Stamper
 from edge.errors import InputError
-from edge.geometry import Image, Point
+from edge.geometry import Image
 from edge.objects.cards import UNREAD
 from edge.objects.cards.sighting import Sighting
 from edge.objects.cards.still import find_cards
@@ -27,26 +27,17 @@ from edge.text import printable
 GOOD, BAD, PLAIN = (60, 200, 60), (40, 40, 255), (230, 170, 40)
 
 
-def _label(picture: Image, text: str, place: Point, colour: tuple[int, int, int]) -> None:
-    scale = max(picture.shape[1] / 1900, 0.45)
-    (width, height), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, scale, 2)
-    x, y = max(round(place[0] - width / 2), 3), round(place[1] + height / 2)
-    cv2.rectangle(picture, (x - 3, y - height - 3), (x + width + 3, y + 5), (0, 0, 0), -1)
-    cv2.putText(picture, text, (x, y), cv2.FONT_HERSHEY_SIMPLEX, scale, colour, 2, cv2.LINE_AA)
-
-
 def _draw(picture: Image, cards: Sequence[Sighting], chips: Sequence[Chip], advice: Sequence[str]) -> None:
-    thickness = 1 + picture.shape[1] // 1200
+    canvas = Canvas(picture)
     for card in cards:
         colour = PLAIN if not card.face_up else BAD if UNREAD in (card.rank, card.suit) else GOOD
-        cv2.polylines(picture, [card.outline.round().astype("int32")], True, colour, thickness, cv2.LINE_AA)
-        place = card.marks[0].pose.point(0, -1.6) if card.face_up else card.pose[:2]
-        _label(picture, card.rank + card.suit if card.face_up else "back", place, colour)
+        canvas.outline(card.outline, colour)
+        place = card.marks[0].pose.point(0, -1.7) if card.face_up else card.pose[:2]
+        canvas.label(card.rank + card.suit if card.face_up else "back", place, colour)
     for chip in chips:
-        cv2.circle(picture, (round(chip.centre[0]), round(chip.centre[1])), round(chip.radius), PLAIN, thickness)
-        _label(picture, chip.color, chip.centre, PLAIN)
-    for row, line in enumerate(textwrap.wrap(" ".join(advice), min(90, max(picture.shape[1] // 9, 10))), 1):
-        _label(picture, line, (0, row * max(picture.shape[1] / 55, 20)), BAD)
+        canvas.circle(chip.centre, chip.radius, PLAIN)
+        canvas.label(chip.color, chip.centre, PLAIN, small=True)
+    canvas.caption([(sentence, BAD) for sentence in advice])
 
 
 def _save(picture: Image, source: Path, folder: Path) -> None:

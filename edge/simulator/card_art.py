@@ -18,6 +18,7 @@ INDEX_HEIGHTS: dict[Layout, tuple[float, float]] = {
     "jumbo": (0.2, 0.33),
     "beside": (0.27, 0.44),
 }
+LAYOUT_SHARES: dict[Layout, int] = {"standard": 6, "jumbo": 3, "beside": 1}
 COURT_COLOURS = ((40, 30, 200), (40, 190, 235), (150, 70, 30), (25, 25, 25), (240, 240, 240))
 BACK_COLOURS = ((40, 30, 180), (130, 60, 25), (60, 35, 25), (50, 100, 20), (30, 30, 30), (100, 50, 230), (190, 120, 50))
 
@@ -74,7 +75,7 @@ class DeckStyle:
     def random(cls, seed: int, fonts: Sequence[str] = (), layout: Layout | None = None) -> Self:
         rng = np.random.default_rng(seed)
         draw = rng.uniform
-        usual: list[Layout] = ["standard"] * 6 + ["jumbo"] * 3 + ["beside"]
+        usual = [each for each, tenths in LAYOUT_SHARES.items() for _ in range(tenths)]
         layout = layout or usual[rng.integers(len(usual))]
         standard = layout == "standard"
         height = draw(*INDEX_HEIGHTS[layout])
@@ -86,7 +87,7 @@ class DeckStyle:
             seed=seed,
             layout=layout,
             four_corners=layout != "beside" and rng.random() < 0.2,
-            font=fonts[rng.integers(len(fonts))] if fonts and rng.random() < 0.62 else None,
+            font=fonts[int(rng.integers(len(fonts)))] if fonts and rng.random() < 0.62 else None,
             aspect=draw(1.36, 1.44) if rng.random() < 0.7 else draw(1.44, 1.58),
             index=index,
             index_size=(width, height),

@@ -67,7 +67,7 @@ LETTERS: dict[str, list[list[Stroke]]] = {
         [[(0.05, 0), (0.05, 1)], [(0.95, 0), (0.1, 0.5), (1, 1)]],
     ],
 }
-SERIFS = {"A": [(0, 1), (1, 1)], "K": [(0.05, 0), (0.05, 1), (0.95, 0), (1, 1)]}
+SERIFS: dict[str, Stroke] = {"A": [(0, 1), (1, 1)], "K": [(0.05, 0), (0.05, 1), (0.95, 0), (1, 1)]}
 
 
 def _cut(mask: Array) -> Image:
@@ -92,7 +92,7 @@ def _penned(letter: str, seed: int) -> Image:
     if letter == "9":
         return _penned("6", seed)[::-1, ::-1]
     rng = np.random.default_rng(seed)
-    roundness, thickness, wide, serif = rng.uniform((0.5, 5, 0.42, -0.15), (1.05, 19, 0.75, 0.3))
+    roundness, thickness, wide, serif = map(rng.uniform, (0.5, 5, 0.42, -0.15), (1.05, 19, 0.75, 0.3))
     strokes = LETTERS[letter][int(rng.random(128)[ord(letter)] * len(LETTERS[letter]))]
     if serif > 0:
         strokes = strokes + [[(x - serif, y), (x + serif, y)] for x, y in SERIFS.get(letter, [])]
@@ -119,7 +119,7 @@ def _recut(mask: Image, seed: int) -> Image:
     rng = np.random.default_rng([seed, 2])
     down = np.linspace(0, 1, len(mask))
     rows = (down + rng.uniform(-0.22, 0.22) * down * (1 - down)) * (len(mask) - 1)
-    heavier = np.ones(rng.integers(1, 8, 2) if rng.random() < 0.25 else (1, 1), np.uint8)
+    heavier = np.ones(rng.integers(1, 8, 2).tolist() if rng.random() < 0.25 else (1, 1), np.uint8)
     return _cut(cv2.dilate(np.pad(mask[rows.round().astype(int)], 4), heavier))
 
 

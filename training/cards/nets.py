@@ -18,7 +18,7 @@ def _layer(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Se
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
-class Context(nn.Sequential):
+class Context(nn.Sequential):  # type: ignore[misc]  # torch is not type-checked
     """Adds what its layers see at half the resolution."""
 
     def forward(self, features: Tensor) -> Tensor:
@@ -98,10 +98,10 @@ def fit(
         yield parts.tolist()
 
 
-@torch.no_grad()
 def calibrate(net: nn.Sequential, inputs: Array, classes: Array) -> None:
     """Scales each group of the reader's outputs by the temperature that best fits scenes it has not learned."""
-    output = torch.cat([net.eval()(part) for part in torch.from_numpy(inputs).split(256)])
+    net.eval().requires_grad_(False)
+    output = torch.cat([net(part) for part in torch.from_numpy(inputs).split(256)])
     scales, last = torch.linspace(0.4, 1.5, 56), net.get_submodule(str(len(net) - 1))
     for part, true in zip(CLASSES, torch.from_numpy(classes).T, strict=True):
         best = scales[torch.stack([functional.cross_entropy(output[:, part] * each, true) for each in scales]).argmin()]

@@ -53,7 +53,8 @@ def _view(example: Example, rng: Generator) -> Pose:
     low, high = CARD_WIDTHS if rng.random() < 0.84 else (CARD_WIDTHS[1], 220)
     shrink = example.card_width / (low * (high / low) ** rng.random())
     play = max(example.frame.width - VIEW * shrink, 0.2 * example.frame.width) / 2
-    middle = Pose(*example.frame.width / 2 + rng.uniform(-play, play, 2), rng.uniform(0, 2 * math.pi), shrink)
+    x, y = example.frame.width / 2 + rng.uniform(-play, play, 2)
+    middle = Pose(x, y, rng.uniform(0, 2 * math.pi), shrink)
     return middle.nudged(-VIEW / 2, -VIEW / 2, 0, 0)
 
 
@@ -77,12 +78,12 @@ def _paint(label: Label, view: Pose, target: Array, weight: Array) -> None:
         return
     bell /= bell.max()
     target[label.kind] = np.maximum(target[label.kind], bell)
-    near = np.nonzero(bell > np.maximum(weight[2], 0.25))
-    weight[2][near] = bell[near]
+    rows, columns = np.nonzero(bell > np.maximum(weight[2], 0.25))
+    weight[2, rows, columns] = bell[rows, columns]
     sizes = np.log(np.array([label.size, label.width]) / view.size / patch.USUAL_SIZES)
-    target[patch.OFFSET][:, *near] = x - near[1], y - near[0]
-    target[patch.LOG_SIZES][:, *near] = sizes[:, None]
-    target[patch.DIRECTION][:, *near] = _directions(label.angle - view.angle, label.kind)[:, None]
+    target[patch.OFFSET, rows, columns] = x - columns, y - rows
+    target[patch.LOG_SIZES, rows, columns] = sizes[:, None]
+    target[patch.DIRECTION, rows, columns] = _directions(label.angle - view.angle, label.kind)[:, None]
 
 
 def finder_batch(examples: Sequence[Example], rng: Generator, count: int) -> tuple[Array, Array, Array]:
@@ -92,7 +93,7 @@ def finder_batch(examples: Sequence[Example], rng: Generator, count: int) -> tup
     weights = np.zeros((count, 3, CELLS, CELLS), np.float32)
     weights[:, patch.HEAT] = 1
     for target, weight in zip(targets, weights, strict=True):
-        example = examples[rng.integers(len(examples))]
+        example = examples[int(rng.integers(len(examples)))]
         view = _view(example, rng)
         views.append(patch.patch(example.frame, view, VIEW, VIEW))
         for label in example.labels:
@@ -132,7 +133,7 @@ def false_places(examples: Sequence[Example], finder: Finder, rng: Generator) ->
 
 def _pick(true: Sequence[Place], false: Sequence[Place], rng: Generator) -> Place:
     choice = rng.random()
-    place = false[rng.integers(len(false))] if choice < 0.22 else true[rng.integers(len(true))]
+    place = false[int(rng.integers(len(false)))] if choice < 0.22 else true[int(rng.integers(len(true)))]
     if choice > 0.94:  # Turned the wrong way, when a 6 must not pass for a 9, or somewhere else on the card.
         slip = rng.normal(0, (2, 2, 2, 0.4)) if choice > 0.97 else np.array([0, 0, rng.integers(1, 4) * math.pi / 2, 0])
     else:

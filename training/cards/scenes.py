@@ -76,8 +76,8 @@ class Scene:
 
 def _hand(rng: Generator) -> Iterator[Pose]:
     """The middles of one card, or of a staircase, a fan or a row."""
-    pose = Pose(*rng.uniform(0.2, 0.8, 2) * SIDE, rng.uniform(0, 2 * math.pi), WIDTH)
     draw = rng.uniform
+    pose = Pose(draw(0.2, 0.8) * SIDE, draw(0.2, 0.8) * SIDE, draw(0, 2 * math.pi), WIDTH)
     right, down, turn = [
         (draw(0.2, 0.5), draw(-0.1, 0.5), 0),
         (draw(-0.5, 0.5), draw(-0.5, 0.5), 0),
@@ -94,7 +94,8 @@ def _tilt(rng: Generator) -> Array:
     """The squash of a camera that looks from one side, by up to 50 degrees."""
     turn = rng.uniform(0, math.pi)
     direction = np.array([math.cos(turn), math.sin(turn)])
-    return np.eye(2) - np.outer(direction, direction) * (rng.uniform(0, 0.36) if rng.random() < 0.35 else 0)
+    squash = rng.uniform(0, 0.36) if rng.random() < 0.35 else 0
+    return np.asarray(np.eye(2) - np.outer(direction, direction) * squash)
 
 
 def _deal(rng: Generator, styles: Iterator[DeckStyle]) -> Iterator[Laid]:
@@ -115,7 +116,7 @@ def _styles(rng: Generator, fonts: Sequence[str], typeset: bool) -> Iterator[Dec
         style = DeckStyle.random(int(rng.integers(2**31)), fonts, "beside" if rng.random() < 0.07 else None)
         if rng.random() < 0.15:
             style = replace(style, red=(rng.uniform(60, 130), rng.uniform(30, 90), 240))
-        yield replace(style, font=fonts[rng.integers(len(fonts))]) if typeset else style
+        yield replace(style, font=fonts[int(rng.integers(len(fonts)))]) if typeset else style
 
 
 def _art(card: Laid, rng: Generator, portraits: dict[str, Image], width: int = 170) -> Image:
@@ -130,11 +131,11 @@ def _art(card: Laid, rng: Generator, portraits: dict[str, Image], width: int = 1
 
 def _close_up(rng: Generator, style: DeckStyle, portraits: dict[str, Image]) -> Array:
     """Part of a card, far larger than life: what a search at too fine a scale sees."""
-    rank = rng.choice([-1, rng.integers(13), rng.integers(10, 13)])
+    rank = int(rng.choice([-1, int(rng.integers(13)), int(rng.integers(10, 13))]))
     art = _art(Laid(style, rank, int(rng.integers(4)), np.eye(2, 3)), rng, portraits, 600)[..., :3]
     middle = rng.uniform(0.3, 0.7, 2) * art.shape[1::-1]
     turn = cv2.getRotationMatrix2D(tuple(middle), rng.uniform(0, 360), rng.uniform(1, 2))
-    turn[:, 2] += SIDE / 2 - middle
+    turn[:, 2] = turn[:, 2] + SIDE / 2 - middle
     return cv2.warpAffine(art, turn, (SIDE, SIDE), borderValue=any_colour(rng))
 
 

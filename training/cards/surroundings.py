@@ -34,7 +34,7 @@ def _spot(rng: Generator, side: int) -> tuple[int, int]:
 def _write(
     picture: Array, rng: Generator, fonts: Sequence[str], place: tuple[int, int], size: int, ink: Colour
 ) -> None:
-    font = typeface(fonts[rng.integers(len(fonts))])
+    font = typeface(fonts[int(rng.integers(len(fonts)))])
     cv2.putText(picture, "".join(rng.choice(LETTERS, rng.integers(1, 14))), place, ink, font, size)
 
 
@@ -119,7 +119,7 @@ def _surface(rng: Generator, side: int) -> Array:
 
 def table(rng: Generator, side: int, fonts: Sequence[str], photos: Sequence[Image], clutter: int) -> Array:
     if photos and rng.random() < 0.3:
-        picture, clutter = _part_of(photos[rng.integers(len(photos))], rng, side), 2
+        picture, clutter = _part_of(photos[int(rng.integers(len(photos)))], rng, side), 2
     else:
         picture = _surface(rng, side)
     for _ in range(rng.integers(clutter)):
@@ -157,7 +157,7 @@ def _lit(picture: Array, rng: Generator) -> Array:
     lit = picture * cv2.merge([gain * float(channel) for channel in exposure])
     if rng.random() < 0.25:
         glare = np.clip(_clouds(rng, side, 5, 5) * 0.5, 0, 1) * float(rng.uniform(0.3, 0.8))
-        lit += (255 - lit) * cv2.merge([glare] * 3)
+        lit = lit + (255 - lit) * cv2.merge([glare] * 3)
     return np.asarray(lit + float(40 * rng.random() ** 3))
 
 

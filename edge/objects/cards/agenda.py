@@ -18,6 +18,8 @@ QUIET_S, LONGEST_S = 0.1, 0.35
 """A card comes out from under a hand as several changes. They are gathered until they pause, or for so long."""
 LEAST_CONTRAST = 40
 """Less luma than this between ink and paper is no card."""
+LEAST_CHANGE = 0.3
+"""In card widths. A smaller change may alter a known mark, but brings no new one."""
 MOST_TILES, MOST_WAITING = 10, 256
 
 
@@ -65,6 +67,8 @@ class Agenda:
             return None
         errand = min(due, key=lambda each: (not any(map(each.box.overlaps, attention)), each.first))
         self.errands.remove(errand)
+        if max(errand.box.width, errand.box.height) < LEAST_CHANGE * (self.card_width or NARROWEST):
+            return errand.box, []
         planned = self._tiles(errand.box, sight.frame.box)
         if len(planned) <= MOST_TILES:
             return errand.box, planned if _may_hold_ink(sight, errand.box) else []

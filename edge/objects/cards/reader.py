@@ -51,6 +51,10 @@ class Mark:
     def is_at(self, kind: int, pose: Pose) -> bool:
         return kind == self.kind and math.dist(pose[:2], self.pose[:2]) < 0.5 * max(pose.size, self.pose.size)
 
+    def fits_deck(self, card_width: float | None) -> bool:
+        """A back says little for itself, so it must also be about as large as the cards that were read."""
+        return self.kind == patch.INDEX or card_width is None or 0.75 < self.width / card_width < 1.35
+
     def after(self, earlier: "Mark") -> Self:
         """Pooled with earlier looks by a mean, since frames of one still scene repeat each other's errors."""
         share = 1 / min(earlier.looks + 1, MOST_POOLED)

@@ -48,7 +48,7 @@ def _turn_between(one: Pose, other: Pose) -> float:
 
 
 def _name(chances: Array, names: Sequence[str]) -> str:
-    return names[chances.argmax()] if chances.max() >= SURE else UNREAD
+    return names[int(chances.argmax())] if chances.max() >= SURE else UNREAD
 
 
 @dataclass(frozen=True, eq=False)

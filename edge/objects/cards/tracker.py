@@ -61,7 +61,8 @@ class CardTracker:
         return list(self._layout.decide(sight, [sight.frame.box] if self._look else unread))
 
     def _size_deck(self, t: float) -> None:
-        if widths := [card.width for card in self.cards if card.rank != UNREAD]:
+        """Only two indices measure a card; one gives a guess, and a wrong scale would blind the finder."""
+        if widths := [card.width for card in self.cards if card.rank != UNREAD and card.sighting.marks[1:]]:
             self._agenda.card_width, self._deck_seen_at = median(widths), t
         elif t - self._deck_seen_at > DECK_MEMORY_S:
             self._agenda.card_width = None
@@ -104,5 +105,6 @@ class CardTracker:
                 return _is_clear(kept, new.pose.box) and not any(mark.is_at(new.kind, new.pose) for mark in known)
 
             found = yield from search(kept.frame, tiles, LEAST_SCORE, sought, is_open)
+            found = [mark for mark in found if mark.fits_deck(self._agenda.card_width)]
             self._layout.update(sought, found, kept.frame.t)
             self.version += 1
