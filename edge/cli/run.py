@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import click
 
-from edge.camera.source import open_source
+from edge.camera.source import find_camera, open_source
 from edge.cli.output import print_messages
 from edge.config.store import ConfigStore
 from edge.device.device import Device
@@ -35,19 +35,24 @@ def command(path: Path | None, serial: str | None) -> None:
 
     Without a config it finds the webcam and watches a desk.
     """
+    if serial and not path:
+        raise click.UsageError("--serial needs --config, to name the file in which settings are kept.")
     store = ConfigStore(path, may_be_blank=bool(serial))
     config = store.current.config
     alone = not (config.mqtt or config.serial or serial)
-    if alone and (not path or _is_recording(config.camera.source)):
-        # Nobody could put this right by command, and it will not come right by itself.
-        with open_source(config.camera.source, config.camera):
-            pass
+    if not path:
+        find_camera()
+    elif alone:
+        _check_recording(config.camera.source)
     sys.setswitchinterval(SWITCH_S)
     _serve(store, SerialSettings(port=serial) if serial else None, alone)
 
 
-def _is_recording(source: object) -> bool:
-    return isinstance(source, Path) and not source.is_relative_to("/dev")
+def _check_recording(source: object) -> None:
+    """A camera may yet be plugged in. A bad file will not come right, when nobody can send a command."""
+    if isinstance(source, Path) and not source.is_relative_to("/dev"):
+        with open_source(source):
+            pass
 
 
 def _serve(store: ConfigStore, serial: SerialSettings | None, alone: bool) -> NoReturn:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from edge.errors import InputError
 
 HEADER = re.compile(r"^[ \t]*\[\[?[ \t]*(\w*)", re.MULTILINE)
+AUTHORITY = re.compile(r"\s*ca", re.IGNORECASE)
+"""Without this line, however it is spelt, the password would go to any broker that a public authority vouches for."""
 MAX_REPAIRS = 50
 MAX_SECTIONS = 32
 
@@ -38,4 +40,5 @@ def _attempts(section: str) -> Iterator[str]:
     yield section
     lines = section.splitlines(keepends=True)
     for index in range(1, min(len(lines), MAX_REPAIRS)):
-        yield "".join(lines[:index] + lines[index + 1 :])
+        if not AUTHORITY.match(lines[index]):
+            yield "".join(lines[:index] + lines[index + 1 :])

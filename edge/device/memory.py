@@ -15,7 +15,7 @@ class Memory:
     def __init__(self, folder: Path) -> None:
         self.fault: str | None = None
         self.models = folder / "models"
-        self._view_file = folder / "view.bin"
+        self._view_file = folder / "view.json"
         self._saved_view: View | None = None
         self._saved: dict[str, bytes] = {}
 

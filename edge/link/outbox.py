@@ -6,6 +6,7 @@ the outbox.
 """
 
 import logging
+import os
 import sqlite3
 import threading
 import time
@@ -163,6 +164,8 @@ class Outbox:
 
     def _save(self) -> None:
         self._saved_at = time.monotonic()
+        if self._disk and self._disk.read_only and os.access(self._path, os.W_OK):
+            self._let_go()
         with self._surviving():
             disk = self._disk or self._open()
             disk.absorb(self._memory)

@@ -1,5 +1,6 @@
 """What the device says over one connection: its status, the outbox in order, and replies."""
 
+import logging
 import queue
 import time
 from collections.abc import Iterator
@@ -11,6 +12,8 @@ from edge.link.spool import Entry, Rank
 from edge.link.topics import Topics
 
 PROBE_S = 1.0
+
+log = logging.getLogger(__name__)
 
 
 class Post(NamedTuple):
@@ -37,6 +40,8 @@ class Session:
         self._probe_at: float | None = None
         self._probe: Entry | None = None
         self._alerts_may_pass = False
+        self._passed = 0
+        """The last alert that has passed, which a failing disk may still list as waiting."""
         self._flying[connection.subscribe(topics.command)] = topics.command, None
         self.set_status(b"online")
 
@@ -79,12 +84,13 @@ class Session:
             self._probe = oldest[0] if oldest else None
             yield from oldest
         elif self._alerts_may_pass:
-            yield from self._outbox.waiting_alerts(0, 1)
+            yield from self._outbox.waiting_alerts(self._passed, 1)
 
     def _acknowledged(self, topic: str, entry: Entry | None, refusal: str | None) -> None:
-        if refusal:
+        if refusal and topic not in self.refusals:
+            log.warning("The broker refuses %s: %s.", topic, refusal)
             self.refusals = {**self.refusals, topic: refusal}
-        elif topic in self.refusals:
+        elif topic in self.refusals and not refusal:
             self.refusals = {other: why for other, why in self.refusals.items() if other != topic}
         if entry and refusal:
             self._probe_at = self._probe_at or time.monotonic() + PROBE_S
@@ -97,6 +103,8 @@ class Session:
         self.has_delivered = True
         if self._probe_at is not None and entry == self._probe:
             self._probe_at = self._probe = None
-            self._cursor = 0
+            self._cursor = self._passed = 0
             if self._topics.status in self.refusals:
                 self.set_status(b"online")
+        elif self._probe and entry.rank == Rank.ALERT:
+            self._passed = entry.id

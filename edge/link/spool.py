@@ -1,5 +1,6 @@
 """One SQLite table of events, on disk or in memory. Nothing here commits, locks or recovers: see the outbox."""
 
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
@@ -55,7 +56,11 @@ class Tally(NamedTuple):
 
 class Spool:
     def __init__(self, path: Path | None = None) -> None:
-        self.db = sqlite3.connect(path or ":memory:", timeout=1, check_same_thread=False)
+        self.read_only = path is not None and path.exists() and not os.access(path, os.W_OK)
+        # A lock cannot be had on a read-only disk, but the backlog there must still be delivered.
+        options = "?mode=ro&vfs=unix-none" if self.read_only else ""
+        address = path.absolute().as_uri() + options if path else ":memory:"
+        self.db = sqlite3.connect(address, timeout=1, check_same_thread=False, uri=True)
         try:
             self._prepare(path)
         except BaseException:

@@ -170,6 +170,12 @@ def test_safe_mode_keeps_what_it_can_and_the_damaged_file(path):
     assert path.with_name(".table.toml.damaged").read_text() == damaged
 
 
+def test_safe_mode_never_trusts_more_brokers(path):
+    path.write_text(TEXT.replace("[mqtt]", '[mqtt]\nca = "missing.pem"'))
+    store = ConfigStore(path)
+    assert (store.current.config.mqtt, store.current.config.serial.port) == (None, "/dev/ttyGS0")
+
+
 def test_a_config_that_nobody_could_repair_or_from_a_newer_version_is_an_error(path):
     path.write_text("[devise]")
     with pytest.raises(InputError, match="Did you mean device"):

@@ -1,0 +1,89 @@
+import hashlib
+import json
+import os
+import select
+import threading
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from benchmarks._rig.broker import DEVICE, password_of
+from benchmarks._rig.waiting import until
+from edge.cli import main
+
+
+def ctl(*arguments, user="admin"):
+    return CliRunner().invoke(main, ["ctl", *map(str, arguments)], env={"CATWALK_PASSWORD": password_of(user)})
+
+
+@pytest.fixture
+def by_mqtt(online, broker):
+    def run(*words, user="admin", device=DEVICE):
+        route = ["--broker", broker.url, "--ca", broker.certs / "ca.pem", "--username", user, "--device", device]
+        return ctl(*route, *words, user=user)
+
+    return run
+
+
+@pytest.fixture
+def null_modem():
+    """Two ports, joined."""
+    (one, near), (other, far) = os.openpty(), os.openpty()
+    unplugged = threading.Event()
+
+    def carry():
+        while not unplugged.is_set():
+            for end in select.select([one, other], [], [], 0.05)[0]:
+                os.write(one + other - end, os.read(end, 1024))
+
+    (thread := threading.Thread(target=carry)).start()
+    yield os.ttyname(near), os.ttyname(far)
+    unplugged.set()
+    thread.join()
+    for end in (one, near, other, far):
+        os.close(end)
+
+
+def test_replies_and_exit_statuses(by_mqtt):
+    assert json.loads(by_mqtt("status").stdout)["device"] == DEVICE
+    refused = by_mqtt("set", "camera.fps", "-3")
+    assert (refused.exit_code, "camera.fps" in refused.stderr) == (2, True)
+    forbidden = by_mqtt("restart", user="viewer")
+    assert (forbidden.exit_code, "does not let" in forbidden.stderr) == (1, True)
+    assert "no reply" in by_mqtt("--timeout", "0.2", "status", device="table-08").stderr
+    assert "--allow-cleartext" in ctl("--broker", "mqtt://broker.example", "--device", "x", "status").stderr
+
+
+def test_it_waits_for_the_end_of_a_trial(by_mqtt, broker):
+    certificate = broker.certs / "ca.pem"
+    kept = by_mqtt("set", f"mqtt.ca={certificate}", f"mqtt.password={password_of(DEVICE)}")
+    assert json.loads(kept.stdout)["outcome"] == "kept"
+    undone = by_mqtt("set", "camera.source", "/dev/v4l/by-id/no-such-camera")
+    assert (undone.exit_code, "rolled back" in undone.stderr) == (2, True)
+
+
+def test_evidence_is_fetched_checked_and_marked(online, by_mqtt, tmp_path, monkeypatch):
+    monkeypatch.setattr("edge.link.remote.Remote.chunk_bytes", 1000)
+    files = {"before.jpg": b"before" * 500, "after.jpg": b"after", "clip.mp4": b"clip" * 250}
+    item, _ = online.parts.evidence.save(online.alert(), 0, files)
+    listed = json.loads(by_mqtt("evidence").stdout)["evidence"][0]
+    assert listed["files"][1]["sha256"] == hashlib.sha256(b"after").hexdigest()
+    saved = json.loads(by_mqtt("fetch", item.id, "-o", tmp_path / "copy").stdout)["saved"]
+    assert {Path(path).name: Path(path).read_bytes() for path in saved} == files
+    assert online.parts.evidence.list()[0].copied
+    (online.parts.folder / "evidence" / item.id / "after.jpg").write_bytes(b"other")
+    assert "does not match its hash" in by_mqtt("fetch", item.id, "-o", tmp_path / "second").stderr
+
+
+def test_by_cable(null_modem, configure, start, tmp_path):
+    running = start(configure(f'[serial]\nport = "{null_modem[0]}"\n'))
+    until(lambda: running.parts.watch.frames, "a frame")
+    port = ["--serial", null_modem[1], "--timeout", "5"]
+    until(lambda: ctl(*port, "snapshot", "-o", tmp_path / "view.jpg").exit_code == 0, "a snapshot")
+    assert (tmp_path / "view.jpg").read_bytes().startswith(b"\xff\xd8")
+    (pushed := tmp_path / "new.toml").write_text(running.path.read_text() + "[outbox]\nquota_mb = 7\n")
+    assert json.loads(ctl(*port, "push", pushed).stdout)["changes"] == {"outbox.quota_mb": 7}
+    (tmp_path / "actions.json").write_text('{"version": 1}')
+    assert ctl(*port, "install", tmp_path / "actions.json").exit_code == 0
+    assert running.parts.memory.installed() == ["actions.json"]
