@@ -4,10 +4,10 @@ usage: python -m benchmarks tables [FIRST_SEED [TABLES]]
 """
 
 import secrets
-from collections import Counter
 from pathlib import Path
 from random import Random
 
+from benchmarks._alerts import show_rules
 from benchmarks._support import show
 from edge.appliance import Appliance
 from edge.config.load import parse_config
@@ -52,9 +52,7 @@ def run(arguments: list[str]) -> dict[str, object]:
     total = pooled(scores)
     show("Tables: found/there +false", ["seed", "look", *total], rows)
     alerts = total["violations"]
-    found, missed, false = (Counter(act.rule for act in acts) for acts in (alerts.found, alerts.missed, alerts.false))
-    by_rule = [(rule, found[rule] + missed[rule], found[rule], false[rule]) for rule in RULES]
-    show("By rule", ("rule", "broken", "caught", "false alerts"), by_rule)
+    show_rules(alerts)
     return {
         "first_seed": first,
         "rounds": total["rounds"].there,

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from edge.domains.blackjack.accusations import FAMILY
 from edge.domains.blackjack.events import RoundEvent
 from edge.events import Alert, Event
 from edge.objects.cards.card import CardEvent
@@ -18,8 +19,6 @@ ROUND_SLACK_SECONDS = 5.0
 PALM_SLACK = 0.04
 IGNORED_SLACK = 0.1
 """Both of the picture's longer side."""
-# One camera cannot always see what a touch changed, so the touch alone is the catch.
-FAMILY = {"bet_capped": "bet_touched", "bet_pinched": "bet_touched", "card_switched": "card_touched"}
 FAR_REACHES = ("card_switched", "tray_touched")
 
 Truth = TypeVar("Truth")
