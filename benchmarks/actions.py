@@ -5,6 +5,7 @@ from typing import Any, get_args
 from benchmarks._support import show
 from edge.analysis import Analysis
 from edge.domains.settings import SceneSettings
+from edge.extraction.sight import Hand
 from edge.knowledge import Knowledge
 from edge.objects.action_training import Recording, Span, learn
 from edge.objects.actions import Match
@@ -15,24 +16,51 @@ SEEDS = range(20, 26)
 REPEATS = 3
 
 
+Lesson = tuple[Recording, list[Span]]
+
+
 def run(arguments: list[str]) -> dict[str, Any]:
-    desks = {seed: _watched(seed) for seed in SEEDS}
-    rows = []
-    for teacher, lesson in desks.items():
+    tracked, exact = _cross_test(list(map(_watched, SEEDS))), _cross_test(list(map(_known, SEEDS)))
+    rows = [("tracked from pixels", *tracked), ("the simulator's own", *exact)]
+    show(f"{len(GESTURES)} actions, {REPEATS} examples each", ["palms", "made", "recall", "precision"], rows)
+    return dict(
+        zip(("made", "recall", "precision", "exact_recall", "exact_precision"), tracked + exact[1:], strict=True)
+    )
+
+
+def _cross_test(desks: list[Lesson]) -> tuple[int, float, float]:
+    counts = []
+    for lesson in desks:
         library = learn(*lesson)
-        others = [_count(desk.matches(library), spans) for seed, (desk, spans) in desks.items() if seed != teacher]
-        rows.append((teacher, *map(sum, zip(*others, strict=True))))
-    show(f"{len(GESTURES)} actions, {REPEATS} examples each", ["taught at desk", "made", "found", "false"], rows)
-    made, found, false = (sum(row[column] for row in rows) for column in (1, 2, 3))
-    return {"made": made, "recall": found / made, "precision": found / (found + false)}
+        counts += [
+            _count(recording.matches(library), spans) for recording, spans in desks if recording is not lesson[0]
+        ]
+    made, found, false = map(sum, zip(*counts, strict=True))
+    return made, found / made, found / (found + false)
 
 
-def _watched(seed: int) -> tuple[Recording, list[Span]]:
+def _watched(seed: int) -> Lesson:
     desk, analysis, recording = _scripted(seed), Analysis(SceneSettings(), Knowledge()), Recording()
     for frame in desk.frames():
         analysis.step(frame)
         recording.add(frame.t, analysis.scene.sight.hands, analysis.scene.poses)
-    return recording, [Span(each["name"], each["start"], each["end"]) for each in desk.truth()["gestures"]]
+    return recording, _spans(desk)
+
+
+def _known(seed: int) -> Lesson:
+    """With a perfect tracker, to tell its faults from the recogniser's."""
+    desk, recording = _scripted(seed), Recording()
+    spans = _spans(desk)
+    for index in range(int(desk.stage.seconds * desk.stage.fps)):
+        t = index / desk.stage.fps
+        arm = desk.stage.figures[-1].postures(t)[0]
+        palm, elbow = (arm.palm.real, arm.palm.imag), (arm.elbow.real, arm.elbow.imag)
+        recording.add(t, [Hand(0, palm, palm, arm.radius, elbow, (0, 0))], {})
+    return recording, spans
+
+
+def _spans(desk: Desk) -> list[Span]:
+    return [Span(each["name"], each["start"], each["end"]) for each in desk.truth()["gestures"]]
 
 
 def _scripted(seed: int) -> Desk:

@@ -69,14 +69,14 @@ def _endurance(grammar: Grammar, rounds: int) -> dict[str, float]:
     """Noisy rounds as the domain parses them: a new parser for each, and the marks read after every symbol."""
     chance, source, rows = Random(2), _seat_rounds(grammar), []
     for tenth in range(1, 11):
-        batch = [_noisy(words, grammar, chance) for words in islice(source, rounds // 10)]
-        start = time.process_time()
-        for words in batch:
-            _follow(grammar, words)
-        cost = (time.process_time() - start) / sum(map(len, batch))
-        rows.append((tenth * len(batch), _resident_mb(), cost * 1e6))
+        seconds, symbols = 0.0, 0
+        for words in islice(source, rounds // 10):
+            noisy, start = _noisy(words, grammar, chance), time.process_time()
+            _follow(grammar, noisy)
+            seconds, symbols = seconds + time.process_time() - start, symbols + len(noisy)
+        rows.append((tenth * (rounds // 10), _resident_mb(), seconds / symbols * 1e6))
     show("Noisy seat-rounds, with recovery", ["rounds", "resident MB", "us a symbol"], rows)
-    growth, cost = rows[-1][1] - rows[1][1], sum(row[2] for row in rows) / len(rows)
+    growth, cost = rows[-1][1] - rows[0][1], sum(row[2] for row in rows) / len(rows)
     return {"rounds": rows[-1][0], "memory_growth_mb": growth, "us_per_symbol": cost}
 
 

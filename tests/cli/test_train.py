@@ -56,6 +56,15 @@ def test_what_is_trained_is_found_in_another_persons_clip(lesson, tmp_path):
         assert (event["start"], event["end"]) == pytest.approx((each["start"], each["end"]), abs=0.7)
 
 
+def test_an_action_on_a_declared_article_names_it(lesson, tmp_path):
+    config = tmp_path / "desk.toml"
+    config.write_text('[[scene.zones]]\nrole = "book"\npolygon = [[0.3, 0.3], [0.7, 0.3], [0.7, 0.7], [0.3, 0.7]]\n')
+    spans = [f"stir={each['start']}-{each['end']}" for each in lesson[1] if each["name"] == "stir"]
+    assert "stir (on an article)" in catwalk("train", lesson[0], *spans, "--config", config).stderr
+    found = events(catwalk("replay", lesson[0], "--config", config).stdout)
+    assert [event["object"] for event in found if event.get("name") == "stir"] == ["book"] * 3
+
+
 def test_without_a_config_replay_finds_them_and_each_training_keeps_the_others(lesson, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     clip, (stir, wipe, *_) = lesson
