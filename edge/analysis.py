@@ -5,7 +5,9 @@ from edge.domains.blackjack import grammar
 from edge.domains.blackjack.domain import Blackjack
 from edge.domains.settings import SceneSettings
 from edge.events import Event
+from edge.extraction import skin_file
 from edge.extraction.extractor import Extractor
+from edge.extraction.skin import Skin
 from edge.knowledge import Knowledge
 from edge.objects import action_library
 from edge.scene.scene import Domain, Scene
@@ -13,8 +15,9 @@ from edge.scene.scene import Domain, Scene
 
 class Analysis:
     def __init__(self, settings: SceneSettings, knowledge: Knowledge) -> None:
-        self.extractor = Extractor()
         at_desk = settings.domain == "desk"
+        table = next((zone.polygon for zone in settings.zones if zone.role == "table" and not at_desk), ())
+        self.extractor = Extractor(Skin(knowledge.models.get(skin_file.FILE)), table, things=at_desk)
         actions = knowledge.models.get(action_library.FILE) or action_library.Library()
         self.scene = Scene(settings.zones if at_desk else (), settings.chips, actions)
         self.domain: Domain | None = (
@@ -37,8 +40,8 @@ class Analysis:
 
     def relearn(self) -> None:
         """Forgets the background and the skin table."""
-        self.extractor = Extractor()
+        self.extractor.relearn()
 
     def learned(self) -> dict[str, bytes]:
         """Files for the models folder, by name."""
-        return {}
+        return {skin_file.FILE: skin_file.write_skin(self.extractor.skin.on_hands)}

@@ -7,12 +7,14 @@ from typing import Any, Self
 
 from edge.domains.blackjack import grammar
 from edge.errors import InputError
+from edge.extraction import skin_file
 from edge.objects import action_library
 
 MAX_FILE_BYTES = 8 << 20
 READERS: dict[str, Callable[[bytes], Any]] = {
     action_library.FILE: action_library.parse_library,
     grammar.FILE: grammar.read_grammar,
+    skin_file.FILE: skin_file.read_skin,
 }
 """For each file name, a function that parses the file or raises InputError."""
 

@@ -6,7 +6,7 @@ import numpy as np
 from edge.camera.frame import yuv_to_bgr
 from edge.extraction.grid import Grid
 from edge.geometry import Image
-from edge.native import colours, pixels
+from edge.native import colours, simd
 
 TICKS_A_SECOND = 25  # of the cells' one-byte clocks, which stop at ten seconds
 DRIFT_TICKS = 3  # the background follows slow changes by one level this often
@@ -19,15 +19,16 @@ SQUARE = np.ones((3, 3), np.uint8)
 class Background:
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
-        self.picture = grid.now.copy()
+        self.picture, self.former = grid.now.copy(), grid.now.copy()
+        """`former` is the picture before its latest changes, kept in the same light."""
         self.marks: Image = np.zeros(grid.shape, np.uint8)
         self.clocks: Image = np.zeros((2, *grid.shape), np.uint8)
-        self._texture: Image = np.zeros(grid.shape, np.uint8)
+        self.texture: Image = np.zeros(grid.shape, np.uint8)
         self._survey_step = max(round((grid.rows * grid.columns / SURVEY_CELLS) ** 0.5), 1)
-        self._noise = 0.0
+        self.noise = 0.0
         self._tick = 0
         self._started: float | None = None
-        self.retexture()
+        self.retexture(0, 0, grid.columns, grid.rows)
 
     def compare(self, t: float) -> None:
         """Sets `marks` and `clocks` for the grid's newest frame."""
@@ -36,16 +37,16 @@ class Background:
         tick = max(int((t - self._started) * TICKS_A_SECOND + 0.5), self._tick)
         self._follow_light()
         drift = tick // DRIFT_TICKS > self._tick // DRIFT_TICKS
-        pixels.compare(
-            grid.now, grid.before, self.picture, self._texture, self.clocks, self.marks,
-            grid.black, int(self._noise), tick - self._tick, drift,
+        simd.compare(
+            grid.now, grid.before, self.picture, self.texture, self.clocks, self.marks,
+            grid.black, int(self.noise), tick - self._tick, drift,
         )  # fmt: skip
         self._tick = tick
 
-    def retexture(self) -> None:
-        """Call this after changing `picture`."""
-        seen = np.s_[:, : self._grid.columns]
-        self._texture[seen] = cv2.morphologyEx(self.picture[0][seen], cv2.MORPH_GRADIENT, SQUARE)
+    def retexture(self, left: int, top: int, right: int, bottom: int) -> None:
+        """Call this after changing that part of `picture`."""
+        part = np.s_[max(top - 2, 0) : bottom + 2, max(left - 2, 0) : min(right + 2, self._grid.columns)]
+        self.texture[part] = cv2.morphologyEx(self.picture[0][part], cv2.MORPH_GRADIENT, SQUARE)
 
     def _follow_light(self) -> None:
         """Exposure and white balance change the whole picture at once, so the background changes with it."""
@@ -56,10 +57,11 @@ class Background:
         if max(gains) - colours.UNITY >= GAIN_TOLERANCE or colours.UNITY - min(gains) >= GAIN_TOLERANCE:
             self._relight(gains)
         else:
-            self._noise += 0.1 * (min(flicker, MAX_NOISE) - self._noise)
+            self.noise += 0.1 * (min(flicker, MAX_NOISE) - self.noise)
 
     def _relight(self, gains: list[int]) -> None:
         to_bgr = np.vstack([yuv_to_bgr("bt601", self._grid.black == 0), (0, 0, 0, 1)])
         relight = np.linalg.solve(to_bgr, np.diag([*(gain / colours.UNITY for gain in gains), 1]) @ to_bgr)
-        seen = self.picture[:, :, : self._grid.columns]
-        seen[:] = cv2.split(cv2.transform(cv2.merge(list(seen)), relight[:3]))
+        for picture in (self.picture, self.former):
+            seen = picture[:, :, : self._grid.columns]
+            seen[:] = cv2.split(cv2.transform(cv2.merge(list(seen)), relight[:3]))

@@ -1,120 +1,132 @@
 """Frames in, sights out."""
 
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+import cv2
 import numpy as np
 
 from edge.camera.frame import Frame
 from edge.extraction.background import Background
 from edge.extraction.blobs import Blobs
 from edge.extraction.changes import Settler
+from edge.extraction.displacements import Displacements
 from edge.extraction.grid import Grid, layout_of
-from edge.extraction.limbs import Limb, LimbFinder
-from edge.extraction.sight import Change, Hand, Sight
+from edge.extraction.palms import PalmNet
+from edge.extraction.search import Search
+from edge.extraction.sight import Change, Displacement, Hand, Sight
 from edge.extraction.skin import Skin
-from edge.extraction.tracker import Tracker
-from edge.native import colours
-from edge.native.limbs import STEP
-from edge.native.marks import ARM, CHANGED, MOVING, SHADED, SKIN
+from edge.extraction.tracker import CERTAIN, START, Track, Tracker
+from edge.geometry import Point
+from edge.native import arms, colours
+from edge.native.marks import ARM, CHANGED, MOVING, SHADED
 
-LEAST_RADIUS = 9
+TOWARD_TIP = 0.12  # the middle of a hand is a little beyond the middle of its palm
+OFF_TABLE_RADII = 1.0
+RELEARN_S = 0.15, 10.0  # the skin table is rebuilt often at first, then seldom
 
 
 class Extractor:
-    def __init__(self) -> None:
-        self.skin = Skin()
-        self.tracker = Tracker()
-        self.grid: Grid | None = None
-        self.radius = 0.0
-        self.radii: list[int] = []
-        self.limbs: list[Limb] = []
+    def __init__(self, skin: Skin | None = None, table: Sequence[Point] = (), things: bool = False) -> None:
+        """Hands well outside `table`, a polygon in fractions of the picture, are left out.
 
-    def _start(self, frame: Frame) -> Grid:
-        self.grid = grid = Grid(frame)
-        self.background = Background(grid)
-        self.blobs = Blobs(grid.shape)
-        self.finder = LimbFinder(grid, self.blobs.capacity)
-        self.settler = Settler(grid, self.background, self.blobs.capacity)
-        self.arms, self.unsettled = np.zeros((2, *grid.shape), np.uint8)
-        self.started = self.next_rebuild = frame.t
-        return grid
+        With `things`, sights also tell what has come and gone.
+        """
+        self._table, self._things = table, things
+        self.skin = skin or Skin()
+        self._ids = count(1)
+        self._view: View | None = None
 
     def step(self, frame: Frame) -> Sight:
-        changes = []
-        grid = self.grid
-        if grid is None or grid.layout != layout_of(frame):
-            grid = self._start(frame)
-            changes.append(Change(frame.box, frame.t, 0))
-        else:
-            grid.sample(frame)
-        t, marks = frame.t, self.background.marks
-        if t >= self.next_rebuild:
-            self.next_rebuild = t + min(max(0.2 * (t - self.started), 0.2), 5)
-            self.skin.see_table(grid, self.background.picture, np.ones((grid.rows, grid.columns), np.uint8))
-            self.skin.rebuild()
-            self.finder.survey(self.background.picture)
-        self.background.compare(t)
-        hands = []
-        self.limbs = []
-        if self.blobs.label(marks, CHANGED | SHADED):
-            colours.mark_skin(grid.now, self.blobs.runs, self.skin.table, grid.black, marks)
-            hands = self._hands(grid, t)
-            if self.blobs.label(marks, CHANGED | SHADED, ARM):
-                if frame.index % 2:
-                    self._adopt(grid, t)
-                changes += self.settler.settle(self.blobs, self.finder.gates[0], t)
-        np.bitwise_and(marks, ARM, out=self.arms)
-        np.bitwise_and(marks, ARM | CHANGED | MOVING, out=self.unsettled)
-        return Sight(frame, hands, changes, grid.cell, self.arms[:, : grid.columns], self.unsettled[:, : grid.columns])
+        if self._view is None or self._view.grid.layout != layout_of(frame):
+            self._view = View(frame, self.skin, self._ids, self._table, self._things)
+            return self._view.first(frame)
+        return self._view.next(frame)
 
-    def _hands(self, grid: Grid, t: float) -> list[Hand]:
-        marks = self.background.marks
-        limbs = self.limbs = self.finder.find(marks, self.blobs, SKIN, max(LEAST_RADIUS, int(0.3 * self.radius)))
-        found = [
-            Hand(
-                0,
-                grid.point(limb.x / STEP, limb.y / STEP),
-                grid.point(limb.tip_x, limb.tip_y),
-                limb.radius * grid.cell / STEP,
-                grid.point(limb.entry_x, limb.entry_y),
-                (0, 0),
-            )
-            for limb in limbs
-        ]
-        matched = self.tracker.match(found, t)
-        hands = []
-        for index, limb in enumerate(limbs):
-            track = matched.get(index)
-            anchored = limb.gap <= 0.03 * grid.rows
-            if anchored or track:
-                self.finder.paint(marks, index)
-            size = self.radius or limb.radius
-            if track:
-                if limb.radius < 0.4 * size or limb.length < 1.5 * size:
-                    continue
-                track.follow(found[index], t)
-            elif anchored and 0.55 * size < limb.radius < 1.8 * size and limb.length > 2 * size and limb.changed > 30:
-                track = self.tracker.start(found[index], t)
-            else:
-                continue
-            hands.append(track.hand)
-            if limb.moving > 10 and limb.length > 2.5 * limb.radius:
-                self.skin.see_hand(grid, marks, limb.palm_x, limb.palm_y, 3 * limb.radius // (2 * STEP))
-        for limb in limbs:
-            if limb.moving > 10 and limb.length > 2.5 * limb.radius and limb.gap <= 1 and limb.changed > 50:
-                self.radii.append(limb.radius)
-                self.radii = self.radii[-200:]
-                self.radius = sorted(self.radii)[int(len(self.radii) * 0.65)]
-        return hands
+    def relearn(self) -> None:
+        """The next frame becomes the background, and the skin table starts from its prior."""
+        self._view, self.skin = None, Skin()
 
-    def _adopt(self, grid: Grid, t: float) -> None:
-        marks = self.background.marks
-        least = max(LEAST_RADIUS, int(0.6 * self.radius))
-        if self.blobs.stats[:, 0].max() < 6 * (least / STEP) ** 2:
-            return
-        for limb in self.finder.find(marks, self.blobs, CHANGED, least):
-            if (
-                limb.gap <= 1
-                and limb.moving > 5
-                and limb.length > 3 * limb.radius
-                and limb.radius < 1.6 * (self.radius or 1e9)
-            ):
-                self.skin.see_hand(grid, marks, limb.palm_x, limb.palm_y, limb.radius // STEP)
+
+class View:
+    """All that is known of one camera's picture. Its buffers are made once."""
+
+    def __init__(
+        self, frame: Frame, skin: Skin, ids: Iterator[int], table: Sequence[Point] = (), things: bool = False
+    ) -> None:
+        self.grid, self._skin = Grid(frame), skin
+        self._table = np.array([(x * self.grid.columns, y * self.grid.rows) for x, y in table], np.float32)
+        self.background = Background(self.grid)
+        self._marks = self.background.marks
+        self._blobs = Blobs(self.grid.shape)
+        self.tracker = Tracker(PalmNet(self.grid, self.background, skin.table), self._marks, ids)
+        self._search = Search(self.grid, self._marks, self.tracker)
+        self._settler = Settler(self.grid, self.background)
+        self._displacements = Displacements(self.grid, self.background) if things else None
+        self._arms, self._unsettled = np.zeros((2, *self.grid.shape), np.uint8)
+        self._started = self._relearn_at = frame.t
+
+    def first(self, frame: Frame) -> Sight:
+        self._relearn(frame.t)
+        for track in self._search.in_first_frame(frame.t):
+            self._trace(track)
+        return self._sight(frame, [Change(frame.box, frame.t, 0)])
+
+    def next(self, frame: Frame) -> Sight:
+        t = frame.t
+        self._relearn(t)
+        anything = self.mark(frame)
+        self.tracker.follow(t)
+        for track in self.tracker.present:
+            self._trace(track)
+            if track.palm.odds > CERTAIN and track.looked == t and (track.moved == t or track.frames < 10):
+                self._skin.see_palm(self.grid, track.palm.centre, track.palm.radius)
+        changes, radius = [], self.tracker.usual_radius
+        if anything:
+            for track in self._search.among_changes(t):
+                self._trace(track)
+            if self._displacements:
+                self._displacements.before_settling()
+            changes = self._settler.settle(t, radius)
+        return self._sight(frame, changes, self._displacements.step(changes, t, radius) if self._displacements else ())
+
+    def mark(self, frame: Frame) -> int:
+        """The pixel pass: from the frame to blobs whose cells are marked. Returns how many there are."""
+        self.grid.sample(frame)
+        self.background.compare(frame.t)
+        if blobs := self._blobs.label(self._marks, CHANGED | SHADED):
+            colours.mark_skin(self.grid.now, self._blobs.runs, self._skin.table, self.grid.black, self._marks)
+        return blobs
+
+    def _relearn(self, t: float) -> None:
+        if t >= self._relearn_at:
+            self._relearn_at = t + min(max(0.3 * (t - self._started), RELEARN_S[0]), RELEARN_S[1])
+            self._skin.see_table(self.grid, self.background.picture)
+            self._skin.rebuild()
+
+    def _trace(self, track: Track) -> None:
+        palm = track.palm
+        track.entry = arms.trace(self._marks, self.grid.columns, palm.centre, palm.tip, palm.forearm)
+
+    def _sight(self, frame: Frame, changes: list[Change], displacements: Sequence[Displacement] = ()) -> Sight:
+        np.bitwise_and(self._marks, ARM, out=self._arms)
+        np.bitwise_and(self._marks, ARM | CHANGED | MOVING, out=self._unsettled)
+        hands = [self._hand(track) for track in self.tracker.present if self._is_shown(track)]
+        seen = np.s_[:, : self.grid.columns]
+        return Sight(frame, hands, changes, self.grid.cell, self._arms[seen], self._unsettled[seen], displacements)
+
+    def _is_shown(self, track: Track) -> bool:
+        centre = track.palm.centre + 2 * TOWARD_TIP * (track.palm.tip - track.palm.centre)
+        point = centre.real + 0.5, centre.imag + 0.5
+        if track.frames < 2 or track.belief < START or not self.grid.bounds.contains(point):
+            return False
+        tip = track.palm.tip.real, track.palm.tip.imag
+        return (
+            not len(self._table) or cv2.pointPolygonTest(self._table, tip, True) > -OFF_TABLE_RADII * track.palm.radius
+        )
+
+    def _hand(self, track: Track) -> Hand:
+        palm, point, cell = track.palm, self.grid.point, self.grid.cell
+        centre = point(palm.centre + TOWARD_TIP * (palm.tip - palm.centre))
+        velocity = track.velocity.real * cell, track.velocity.imag * cell
+        return Hand(track.id, centre, point(palm.tip), palm.radius * cell, point(track.entry), velocity)

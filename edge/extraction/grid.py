@@ -4,7 +4,7 @@ import numpy as np
 
 from edge.camera.frame import Frame
 from edge.geometry import Box, Image, Point
-from edge.native.pixels import shrink
+from edge.native.simd import shrink
 
 ROW_MULTIPLE = 16  # the widest vector
 CELL_BY_SHORT_SIDE = ((1800, 16), (600, 8), (300, 4), (0, 2))
@@ -23,6 +23,7 @@ class Grid:
         self.cell = next(cell for side, cell in CELL_BY_SHORT_SIDE if min(frame.y.shape) >= side)
         self.rows, self.columns = max(frame.height // self.cell, 1), max(frame.width // self.cell, 1)
         self.shape = self.rows, -(-self.columns // ROW_MULTIPLE) * ROW_MULTIPLE
+        self.bounds = Box(0, 0, self.columns, self.rows)
         self.black = 0 if frame.full_range else 16
         self.now: Image = np.zeros((3, *self.shape), np.uint8)
         self.before = self.now.copy()
@@ -37,8 +38,10 @@ class Grid:
         shrink(frame.u, across, down, self.now[1], self.columns)
         shrink(frame.v, across, down, self.now[2], self.columns)
 
-    def point(self, column: float, row: float) -> Point:
-        return (column + 0.5) * self.cell, (row + 0.5) * self.cell
+    def point(self, at: complex) -> Point:
+        """The pixel at a place in cells, or the nearest one in the picture."""
+        x, y = min(max(at.real + 0.5, 0), self.columns), min(max(at.imag + 0.5, 0), self.rows)
+        return x * self.cell, y * self.cell
 
     def box(self, left: int, top: int, right: int, bottom: int) -> Box:
         return Box(left * self.cell, top * self.cell, right * self.cell, bottom * self.cell)

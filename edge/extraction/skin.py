@@ -6,16 +6,19 @@ import cv2
 import numpy as np
 
 from edge.extraction.grid import Grid
-from edge.geometry import Array, Image
+from edge.geometry import Array, Box, Image
 from edge.native import colours
 from edge.native.colours import HUES, LEVELS
 from edge.native.marks import CHANGED, SHADED
 
 SHAPE = LEVELS, HUES, HUES
+BINS = LEVELS * HUES * HUES
 PRIOR_WEIGHT = 0.3  # of a learned table, so that a tone not yet seen here is still found
-SAMPLES_TO_TRUST = 300
-MEMORY = 2_000_000  # samples
-ANY_COLOUR = 0.25 / np.prod(SHAPE)
+SAMPLES_TO_TRUST = 100
+PALM_SHARE = 0.55  # of the radius: a square that is surely all hand
+MEMORY = 400_000  # samples; past this, old ones count half
+ANY_COLOUR = 1.5e-4  # the density of sleeves and of things never seen before
+# The odds at which a colour is skin: in a cell that has changed, and in one that may only be shaded.
 LIKELY, SURE = 1.0, 4.0
 
 
@@ -49,16 +52,19 @@ def density(counts: Array) -> Array:
 class Skin:
     """Counts of the colours seen on hands, weighed against those of the table and what lies on it."""
 
-    def __init__(self) -> None:
-        self.on_hands = np.zeros(np.prod(SHAPE), np.int32)
-        self.on_table = np.zeros(np.prod(SHAPE), np.int32)
-        self.table: Image = np.zeros(np.prod(SHAPE), np.uint8)
+    def __init__(self, on_hands: Array | None = None) -> None:
+        self.on_hands = np.zeros(BINS, np.int32) if on_hands is None else on_hands.copy()
+        self.on_table = np.zeros(BINS, np.int32)
+        self.table: Image = np.zeros(BINS, np.uint8)
 
-    def see_hand(self, grid: Grid, marks: Image, column: int, row: int, radius: int) -> None:
-        colours.count_disc(grid.now, marks, column, row, radius, grid.black, self.on_hands)
+    def see_palm(self, grid: Grid, centre: complex, radius: float) -> None:
+        rows, columns = Box.around((centre.real + 0.5, centre.imag + 0.5), PALM_SHARE * radius).slices()
+        step = 1 + int(radius) // 6
+        palm = grid.now[:, :, : grid.columns][:, rows, columns]
+        colours.count_colours(palm[:, ::step, ::step], grid.black, self.on_hands)
 
-    def see_table(self, grid: Grid, background: Image, where: Image) -> None:
-        colours.count_where(background, where, 2, grid.black, self.on_table)
+    def see_table(self, grid: Grid, background: Image) -> None:
+        colours.count_colours(background[:, ::3, : grid.columns : 3], grid.black, self.on_table)
 
     def rebuild(self) -> None:
         for counts in (self.on_hands, self.on_table):
@@ -67,5 +73,5 @@ class Skin:
         samples = int(self.on_hands.sum())
         trust = (1 - PRIOR_WEIGHT) * samples / (samples + SAMPLES_TO_TRUST)
         hands = (1 - trust) * prior() + trust * density(self.on_hands)
-        odds = (hands / (density(self.on_table) + np.float32(ANY_COLOUR * 4))).ravel()
+        odds = (hands / (density(self.on_table) + np.float32(ANY_COLOUR))).ravel()
         self.table[:] = (odds > LIKELY) * np.uint8(CHANGED) | (odds > SURE) * np.uint8(SHADED)

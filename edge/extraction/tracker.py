@@ -1,70 +1,147 @@
-"""Gives hands their identities from frame to frame."""
+"""Finds hands and follows them from frame to frame. Positions are complex numbers in cells of the grid."""
 
-from dataclasses import dataclass, replace
-from itertools import count
-from math import dist
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import log
+from statistics import median
 
-from edge.extraction.sight import Hand
-from edge.geometry import Point
+from edge.extraction.palms import Palm, PalmNet
+from edge.geometry import Image
+from edge.native.arms import share
+from edge.native.marks import CHANGED, MOVING, SHADED
 
-GATE_RADII = 2.5
-GATE_RADII_A_SECOND = 40.0  # how much farther a hand may be than predicted; about 1.6 m/s
-MAX_GATE_RADII = 6.0
+# Logarithms of the odds that something is a hand.
+WORTH_A_LOOK, KEEP, START, CERTAIN = -1.5, 0.0, 2.0, 4.5
+LOOKS = 3
+SETTLED_RADII = 0.5  # a correction under this needs no second look
+RECHECK_S = 0.3  # for a hand that is not moving
 MEMORY_S = 0.6
+REJOIN_RADII = 6.0
 PREDICTION_S = 0.1
-ENTRY_WEIGHT = 0.25
+LIFELESS_S, LIFELESS_IN_BACKGROUND_S = 300.0, 10.0
+SIZES = 0.6, 1.6  # of the usual radius
+MAX_HANDS = 32
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Track:
-    hand: Hand
+    id: int
+    palm: Palm
     seen: float
+    looked: float
+    moved: float
+    velocity: complex = 0
+    entry: complex = 0
+    frames: int = 1
+    belief: float = 0.0
+    """The recent odds, averaged."""
 
-    def predicted(self, t: float) -> Point:
-        ahead = min(t - self.seen, PREDICTION_S)
-        (x, y), (speed_x, speed_y) = self.hand.centre, self.hand.velocity
-        return x + speed_x * ahead, y + speed_y * ahead
+    def predicted(self, t: float) -> complex:
+        return self.palm.centre + self.velocity * min(t - self.seen, PREDICTION_S)
 
-    def gate(self, t: float) -> float:
-        return self.hand.radius * min(GATE_RADII + GATE_RADII_A_SECOND * (t - self.seen), MAX_GATE_RADII)
-
-    def follow(self, found: Hand, t: float) -> None:
-        last, elapsed = self.hand, max(t - self.seen, 1e-3)
-        velocity = (
-            0.3 * last.velocity[0] + 0.7 * (found.centre[0] - last.centre[0]) / elapsed,
-            0.3 * last.velocity[1] + 0.7 * (found.centre[1] - last.centre[1]) / elapsed,
-        )
-        self.hand = Hand(
-            last.id, found.centre, found.tip, 0.8 * last.radius + 0.2 * found.radius, found.entry, velocity
-        )
-        self.seen = t
+    def follow(self, palm: Palm, t: float) -> None:
+        self.velocity += 0.8 * ((palm.centre - self.palm.centre) / max(t - self.seen, 0.01) - self.velocity)
+        resize = 0.6 * self.palm.radius / palm.radius + 0.4
+        self.palm = Palm(palm.centre, palm.axis * resize, palm.tip, palm.forearm * resize, palm.odds)
+        self.seen = self.looked = t
+        self.belief += 0.3 * (min(palm.odds, 2 * CERTAIN) - self.belief)
+        self.frames += 1
 
 
 class Tracker:
-    def __init__(self) -> None:
-        self.tracks: list[Track] = []
-        self._ids = count(1)
+    def __init__(self, net: PalmNet, marks: Image, ids: Iterator[int]) -> None:
+        self._net, self._marks, self._ids = net, marks, ids
+        self._tracks: list[Track] = []
+        self.present: list[Track] = []
+        """The hands seen in this frame."""
+        self.usual_radius = 0.0
+        """Zero until a hand has been seen. The camera is fixed, so all hands are near one size."""
+        self._radii: deque[float] = deque(maxlen=101)
 
-    def match(self, found: list[Hand], t: float) -> dict[int, Track]:
-        """The track that each found hand continues, by index. Crossing hands are told apart by their arms."""
-        self.tracks = [track for track in self.tracks if t - track.seen <= MEMORY_S]
-        pairs = []
-        for number, track in enumerate(self.tracks):
-            place, gate = track.predicted(t), track.gate(t)
-            for index, hand in enumerate(found):
-                if (away := dist(place, hand.centre)) < gate:
-                    stale = gate * (t - track.seen)
-                    pairs.append(
-                        (away + stale + ENTRY_WEIGHT * min(dist(track.hand.entry, hand.entry), gate), index, number)
-                    )
-        matched: dict[int, Track] = {}
-        taken = set()
-        for _, index, number in sorted(pairs):
-            if index not in matched and number not in taken:
-                matched[index] = self.tracks[number]
-                taken.add(number)
-        return matched
+    def follow(self, t: float) -> None:
+        self._tracks = [track for track in self._tracks if 0 <= t - track.seen <= MEMORY_S]
+        self.present, found = [], []
+        for track in self._tracks:
+            if share(self._marks, track.palm.centre + 0.5 * track.palm.axis, 2 * track.palm.radius, MOVING) > 0.004:
+                track.moved = t
+            elif self._is_lifeless(track, t):
+                continue
+            elif t - track.looked < RECHECK_S and track.frames > LOOKS:
+                track.seen, track.velocity = t, 0
+                self.present.append(track)
+                continue
+            if (palm := self._find_again(track, t)) and (palm.odds > CERTAIN or self._differs(palm)):
+                surprise = abs(palm.centre - track.predicted(t)) / palm.radius
+                found.append((surprise - 0.1 * track.belief - 2 * log(palm.radius), track.id, palm, track))
+        for _, _, palm, track in sorted(found):  # of two tracks on one hand, the one that expected it there keeps it
+            if not self.has_hand_at(palm):
+                self.present = [other for other in self.present if not palm.holds(other.palm)]
+                track.follow(palm, t)
+                self.present.append(track)
+                self._learn_size(track, t)
 
-    def start(self, found: Hand, t: float) -> Track:
-        self.tracks.append(Track(replace(found, id=next(self._ids)), t))
-        return self.tracks[-1]
+    def try_guess(self, guess: Palm, t: float) -> Track | None:
+        """Starts a track, or resumes a lost one, if the guess leads to a hand that has none."""
+        palm = self._converge(guess, LOOKS, sure=False)
+        usual = SIZES[0] < palm.radius / (self.usual_radius or palm.radius) < SIZES[1]
+        if (
+            palm.odds < (START if usual and self._differs(palm) else CERTAIN)
+            or self.has_hand_at(palm)
+            or len(self._tracks) >= MAX_HANDS
+        ):
+            return None
+        lost = [
+            (self._mismatch(track, palm, t), track.id, track) for track in self._tracks if track not in self.present
+        ]
+        if lost and min(lost)[0] < REJOIN_RADII:
+            track = min(lost)[2]
+            track.follow(palm, t)
+        else:
+            track = Track(next(self._ids), palm, t, t, t, belief=palm.odds)
+            self._tracks.append(track)
+        self.present = [other for other in self.present if not palm.holds(other.palm)] + [track]
+        return track
+
+    def has_hand_at(self, palm: Palm) -> bool:
+        return any(track.palm.holds(palm) for track in self.present)
+
+    def _is_lifeless(self, track: Track, t: float) -> bool:
+        """So that a picture of a hand, or a glove left lying, is given up in the end."""
+        still = t - track.moved
+        return still > LIFELESS_S or (still > LIFELESS_IN_BACKGROUND_S and not self._differs(track.palm))
+
+    def _differs(self, palm: Palm) -> bool:
+        return share(self._marks, (2 * palm.centre + palm.tip) / 3, palm.radius, CHANGED | SHADED) > 0.2
+
+    def _find_again(self, track: Track, t: float) -> Palm | None:
+        track.looked = t - RECHECK_S  # until it is found, it must be looked for in every frame
+        last, ahead = track.palm, track.predicted(t)
+        for centre in (ahead, last.centre) if abs(ahead - last.centre) > last.radius else (ahead,):
+            palm = self._converge(Palm(centre, last.axis), 2, sure=True)
+            if palm.odds > (KEEP if track.frames > LOOKS else START / 2):
+                usual = self.usual_radius or palm.radius
+                return palm if SIZES[0] ** 1.3 < palm.radius / usual < SIZES[1] ** 1.3 or palm.odds > CERTAIN else None
+        return None
+
+    def _converge(self, guess: Palm, looks: int, sure: bool) -> Palm:
+        """Unless `sure` of the guess's size and direction, looks at least twice."""
+        for look in range(looks):
+            palm = self._net.look(guess)
+            settled = abs(palm.centre - guess.centre) < SETTLED_RADII * guess.radius and (sure or look > 0)
+            if palm.odds < WORTH_A_LOOK or settled:
+                break
+            guess = palm
+        return palm
+
+    @staticmethod
+    def _mismatch(track: Track, palm: Palm, t: float) -> float:
+        """In radii. Hands that have crossed are told apart by the way their arms point."""
+        turned = abs(track.palm.forearm / track.palm.radius - palm.forearm / palm.radius)
+        return abs(track.predicted(t) - palm.centre) / palm.radius + 3 * turned
+
+    def _learn_size(self, track: Track, t: float) -> None:
+        if track.palm.odds > CERTAIN and track.moved == t:
+            self._radii.append(track.palm.radius)
+            if len(self._radii) < 10 or track.frames % 8 == 0:
+                self.usual_radius = median(self._radii)

@@ -5,10 +5,6 @@ from libc.string cimport memcpy
 
 from edge.native.marks cimport Run
 
-# To Python, a row of an (N, 10) int64 array. `right` and `bottom` are exclusive; sums are over the cells.
-cdef struct Blob:
-    int64_t area, left, top, right, bottom, x, y, xx, xy, yy
-
 cdef extern from *:
     int __builtin_ctzll(unsigned long long) nogil
 

@@ -1,37 +1,21 @@
-"""Colour tables over YUV cells: looking skin up, counting colours, and measuring the light.
+"""Colour tables over YUV cells: looking skin up, counting colours, and measuring the light."""
 
-A colour's bin is its brightness on a square-root scale and its chroma divided by its brightness, so that
-shade moves a colour along one axis only.
-"""
-
-from libc.stdint cimport int32_t, uint8_t
+from libc.stdint cimport uint8_t
 from libc.stdlib cimport abs
 from libc.string cimport memset
 
 from edge.native.marks cimport CHANGED, SHADED, SKIN, Run
 
+include "hues.pxi"
+
 cdef enum:
-    LEVELS = 16
-    HUES = 40  # along each chroma axis, from -0.5 to 0.5 times the brightness
-    DIM = 12  # added to the brightness, since the hue of black is noise
     UNITY = 128  # a gain of one
 
 globals().update(LEVELS=LEVELS, HUES=HUES, UNITY=UNITY)
 
-cdef int32_t LEVEL[256]
-cdef int32_t INVERSE[256]
-for _light in range(256):
-    LEVEL[_light] = int(_light ** 0.5) * HUES * HUES
-    INVERSE[_light] = (HUES << 12) // (_light + DIM)
-
-
-cdef inline int hue(int chroma, int inverse) noexcept nogil:
-    return min(max((((chroma - 128) * inverse) >> 12) + HUES // 2, 0), HUES - 1)
-
 
 cdef inline int bin_of(const uint8_t *cell, Py_ssize_t plane, int black) noexcept nogil:
-    cdef int light = max(cell[0] - black, 0)
-    return LEVEL[light] + hue(cell[plane], INVERSE[light]) * HUES + hue(cell[2 * plane], INVERSE[light])
+    return colour_bin(max(cell[0] - black, 0), cell[plane], cell[2 * plane])
 
 
 def mark_skin(
@@ -49,27 +33,15 @@ def mark_skin(
                 mark[x] |= SKIN * (table[bin_of(row + x, plane, black)] & mark[x] != 0)
 
 
-def count_disc(
-    const uint8_t[:, :, ::1] cells, const uint8_t[:, ::1] marks, int x, int y, int radius, int black, int32_t[::1] counts
-):
-    """Counts the colours of the CHANGED cells in a disc."""
-    cdef Py_ssize_t plane = cells.shape[1] * cells.shape[2]
-    cdef int row, column
+def count_colours(const uint8_t[:, :, :] cells, int black, int32_t[::1] counts):
+    """Adds the colours of `cells`, which may be any slice of a (3, H, W) picture, to `counts`."""
+    cdef Py_ssize_t row, column
+    if cells.shape[0] != 3 or counts.shape[0] != LEVELS * HUES * HUES:
+        raise ValueError("cells need three planes, and counts one element for each bin")
     with nogil:
-        for row in range(max(y - radius, 0), min(y + radius + 1, marks.shape[0])):
-            for column in range(max(x - radius, 0), min(x + radius + 1, marks.shape[1])):
-                if marks[row, column] & CHANGED and (row - y) * (row - y) + (column - x) * (column - x) <= radius * radius:
-                    counts[bin_of(&cells[0, row, column], plane, black)] += 1
-
-
-def count_where(const uint8_t[:, :, ::1] cells, const uint8_t[:, ::1] where, int step, int black, int32_t[::1] counts):
-    """Counts the colours of every `step`-th cell, along both axes, that is non-zero in `where`."""
-    cdef Py_ssize_t plane = cells.shape[1] * cells.shape[2], row, column
-    with nogil:
-        for row in range(where.shape[0] // step):
-            for column in range(where.shape[1] // step):
-                if where[row * step, column * step]:
-                    counts[bin_of(&cells[0, row * step, column * step], plane, black)] += 1
+        for row in range(cells.shape[1]):
+            for column in range(cells.shape[2]):
+                counts[bin_of(&cells[0, row, column], cells.strides[0], black)] += 1
 
 
 cdef inline int primary(const uint8_t *cell, Py_ssize_t plane, int black, int channel) noexcept nogil:

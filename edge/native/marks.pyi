@@ -3,3 +3,4 @@ SHADED: int
 MOVING: int
 SKIN: int
 ARM: int
+CLAIMED: int

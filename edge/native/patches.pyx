@@ -1,96 +1,114 @@
-"""Measures blobs that are no part of an arm, and takes them into the background."""
+"""Decides which blobs have come to rest, and takes them into the background."""
 
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.stdlib cimport abs
 from libc.string cimport memset
 
+from edge.native.blobs cimport Blob
 from edge.native.marks cimport ARM, CHANGED, SHADED, SKIN, Run
 
-# To Python, a row of an (N, 6) int64 array: counts of a blob's cells, and the ticks since it was first disturbed.
-cdef struct Measures:
-    int64_t rested, long_rested, tinted, skin_like, beside_arm, age
+cdef enum:
+    # In ticks of the cells' clocks.
+    REST = 4
+    LONG_REST = 15
+    EDGE_WAIT = 100
+    NEVER = 256
+    LEAST_CELLS = 3
+
+# To Python, a row of an (N, 8) int32 array. `rest` is how long a cell must have been still to be taken.
+cdef struct Patch:
+    int32_t age, rest, stands_out, stood_out, rested, long_rested, changed, beside_arm
 
 
 cdef inline int distance(const uint8_t *a, const uint8_t *b, Py_ssize_t plane) noexcept nogil:
     return abs(a[0] - b[0]) + abs(a[plane] - b[plane]) + abs(a[2 * plane] - b[2 * plane])
 
 
-cdef inline int stands_out(const uint8_t *row, Py_ssize_t plane, int start, int stop, int left, int right) noexcept nogil:
-    """How unlike a run is to the more alike of the two cells beside it."""
-    cdef int x, total = 0
-    for x in range(start, stop):
-        total += min(distance(row + x, row + left, plane), distance(row + x, row + right, plane))
+cdef inline int stands_out(const uint8_t[:, :, ::1] picture, Run run, int columns) noexcept nogil:
+    """How unlike a run is to the more alike of the cells on either side, past its blurred rim."""
+    cdef const uint8_t *row = &picture[0, run.row, 0]
+    cdef int left = run.start - 2 if run.start >= 2 else min(run.stop + 1, columns - 1)
+    cdef int right = run.stop + 1 if run.stop + 1 < columns else left, x, total = 0
+    for x in range(run.start, run.stop):
+        total += min(distance(row + x, row + left, picture.strides[0]), distance(row + x, row + right, picture.strides[0]))
     return total
 
 
-def measure(
-    const uint8_t[:, :, ::1] clocks,
-    const uint8_t[:, ::1] marks,
-    const int32_t[:, ::1] runs,
-    int rest,
-    int long_rest,
-    int64_t[:, ::1] measures,
-):
-    """Fills a row of `measures` for each blob."""
-    cdef Run run
-    cdef int x, y, still
-    cdef Measures *blob
-    with nogil:
-        memset(&measures[0, 0], 0, measures.shape[0] * sizeof(Measures))
-        for run in (<Run *>&runs[0, 0])[:runs.shape[0]]:
-            blob, y = <Measures *>&measures[run.blob, 0], run.row
-            for x in range(run.start, run.stop):
-                still = clocks[0, y, x]
-                blob.rested += still >= rest
-                blob.long_rested += still >= long_rest
-                blob.tinted += marks[y, x] & CHANGED != 0
-                blob.skin_like += marks[y, x] & SKIN != 0
-                blob.age = max(blob.age, clocks[1, y, x])
-            x = run.start
-            blob.beside_arm += (
-                marks[y, max(x - 1, 0)] | marks[y, min(run.stop, marks.shape[1] - 1)]
-                | marks[max(y - 1, 0), x] | marks[min(y + 1, marks.shape[0] - 1), x]
-            ) & ARM != 0
+cdef void measure(const uint8_t[:, :, ::1] clocks, const uint8_t[:, ::1] marks, Run run, Patch *patch) noexcept nogil:
+    cdef int x, y = run.row, up = max(y - 1, 0), down = min(y + 1, marks.shape[0] - 1), age = patch.age
+    cdef int rested = 0, long_rested = 0, changed = 0
+    cdef uint8_t around = marks[y, max(run.start - 1, 0)] | marks[y, min(run.stop, marks.shape[1] - 1)]
+    for x in range(run.start, run.stop):
+        rested += clocks[0, y, x] >= REST
+        long_rested += clocks[0, y, x] >= LONG_REST
+        changed += marks[y, x] & CHANGED
+        around |= marks[up, x] | marks[down, x]
+        age = max(age, clocks[1, y, x])
+    patch.age = age
+    patch.rested += rested
+    patch.long_rested += long_rested
+    patch.changed += changed
+    patch.beside_arm |= around & ARM
 
 
-def contrast(
-    const uint8_t[:, :, ::1] now, const uint8_t[:, :, ::1] background, const int32_t[:, ::1] runs, int blob, int width
-):
-    """How much a blob stands out from the cells beside it, summed over its cells: now, and in the background."""
-    cdef Py_ssize_t plane = now.shape[1] * now.shape[2]
-    cdef Run run
-    cdef int start, stop, left, right
-    cdef int64_t is_now = 0, was = 0
-    with nogil:
-        for run in (<Run *>&runs[0, 0])[:runs.shape[0]]:
-            if run.blob == blob:
-                start, stop = run.start, run.stop
-                # Two cells out, past the rim that is half one thing and half the other.
-                left = start - 2 if start >= 2 else min(stop + 1, width - 1)
-                right = stop + 1 if stop + 1 < width else left
-                is_now += stands_out(&now[0, run.row, 0], plane, start, stop, left, right)
-                was += stands_out(&background[0, run.row, 0], plane, start, stop, left, right)
-    return is_now, was
+cdef int rest_needed(const Blob *blob, const Patch *patch, int least_beside_arm) noexcept nogil:
+    if patch.beside_arm and (patch.changed < least_beside_arm or 3 * patch.changed < blob.area):
+        return NEVER  # the arm's shadow, or its rim
+    if 20 * patch.rested >= 19 * blob.area and patch.age >= REST:
+        return REST if 4 * patch.changed >= blob.area else LONG_REST if 2 * patch.long_rested >= blob.area else NEVER
+    return LONG_REST if 2 * patch.long_rested >= blob.area else NEVER
 
 
-def absorb(
+cdef inline bint may_be_someone(const Blob *blob, const Patch *patch, int rows, int columns) noexcept nogil:
+    """Whatever comes in from the edge is given time to leave again. The place that it has left is not."""
+    cdef bint at_edge = blob.left == 0 or blob.top == 0 or blob.right == columns or blob.bottom == rows
+    return at_edge and patch.age < EDGE_WAIT and patch.stands_out > patch.stood_out + 4 * blob.area
+
+
+def settle(
     const uint8_t[:, :, ::1] now,
     const uint8_t[:, :, ::1] clocks,
     const int32_t[:, ::1] runs,
-    const int32_t[::1] rests,
+    const int64_t[:, ::1] blobs,
+    int columns,
+    int least_beside_arm,
     uint8_t[:, :, ::1] background,
     uint8_t[:, ::1] marks,
+    int32_t[:, ::1] patches,
+    int32_t[::1] settled,
 ):
-    """Copies into the background each cell that has been still for as long as `rests` gives for its blob."""
+    """Copies the blobs that are at rest into `background` and clears their marks.
+
+    Fills `patches` for every blob, and `settled` with the numbers of those taken that are more than specks.
+    Returns how many those are.
+    """
+    if min(patches.shape[0], settled.shape[0]) < blobs.shape[0] or patches.strides[0] != sizeof(Patch):
+        raise ValueError("each blob needs a patch of 8 columns")
+    cdef const Run *first = <Run *>&runs[0, 0]
+    cdef const Blob *blob = <Blob *>&blobs[0, 0]
+    cdef Patch *patch = <Patch *>&patches[0, 0]
     cdef Run run
-    cdef int x, y, plane
+    cdef int i, x, plane, count = 0
     with nogil:
-        for run in (<Run *>&runs[0, 0])[:runs.shape[0]]:
-            y = run.row
-            if rests[run.blob] > 255:
-                continue
-            for x in range(run.start, run.stop):
-                if clocks[0, y, x] >= rests[run.blob]:
+        memset(patch, 0, blobs.shape[0] * sizeof(Patch))
+        for run in first[:runs.shape[0]]:
+            measure(clocks, marks, run, patch + run.blob)
+        for i in range(blobs.shape[0]):
+            patch[i].rest = rest_needed(blob + i, patch + i, least_beside_arm)
+        for run in first[:runs.shape[0]]:
+            if patch[run.blob].rest != NEVER:
+                patch[run.blob].stands_out += stands_out(now, run, columns)
+                patch[run.blob].stood_out += stands_out(background, run, columns)
+        for i in range(blobs.shape[0]):
+            if may_be_someone(blob + i, patch + i, marks.shape[0], columns):
+                patch[i].rest = NEVER
+            if patch[i].rest != NEVER and blob[i].area >= LEAST_CELLS:
+                settled[count] = i
+                count += 1
+        for run in first[:runs.shape[0]]:
+            for x in range(run.start, run.stop if patch[run.blob].rest != NEVER else 0):
+                if clocks[0, run.row, x] >= patch[run.blob].rest:
                     for plane in range(3):
-                        background[plane, y, x] = now[plane, y, x]
-                    marks[y, x] &= ~(CHANGED | SHADED | SKIN)
+                        background[plane, run.row, x] = now[plane, run.row, x]
+                    marks[run.row, x] &= ~(CHANGED | SHADED | SKIN)
+    return count

@@ -1,0 +1,41 @@
+"""Places that are worth showing to the palm net."""
+
+import numpy as np
+
+from edge.extraction.blobs import Blobs
+from edge.extraction.grid import Grid
+from edge.extraction.palms import Palm
+from edge.geometry import Image
+from edge.native.peaks import STEP, find_peaks
+
+MAX_PEAKS = 64
+LEAST_DEPTH = 1.4  # cells
+THINNEST = 0.3  # of the usual radius: a hand on its side, or one that a pale pattern shows through
+
+
+class Guesser:
+    def __init__(self, grid: Grid) -> None:
+        self._grid = grid
+        self._blobs = Blobs(grid.shape)
+        self._depths = np.zeros((grid.shape[0] + 2, grid.shape[1] + 2), np.uint16)
+        self._peaks = np.zeros((MAX_PEAKS, 4), np.int32)
+
+    def guess(self, marks: Image, wanted: int, barred: int, usual_radius: float = 0) -> list[Palm]:
+        """The thick places of the blobs that have any `wanted` mark and no `barred` one, thickest first."""
+        least = max(LEAST_DEPTH, THINNEST * usual_radius)
+        if not self._blobs.label(marks, wanted, barred) or self._blobs.stats[:, 0].max() < 3 * least * least:
+            return []
+        count = find_peaks(self._grid.now[0], self._blobs.runs, int(least * STEP), self._depths, self._peaks)
+        peaks = sorted(self._peaks[:count].tolist(), key=lambda peak: -peak[2])
+        return [Palm(complex(x, y), self._heading(blob) * depth / STEP) for x, y, depth, blob in peaks]
+
+    def _heading(self, blob: int) -> complex:
+        """A hand points away from the edge that its blob is nearest to, and along the blob if that is long."""
+        area, left, top, right, bottom, x, y, xx, xy, yy = self._blobs.stats[blob].tolist()
+        gaps = ((1, left), (1j, top), (-1, self._grid.columns - right), (-1j, self._grid.rows - bottom))
+        inward = sum(way / (gap + 1) for way, gap in gaps)
+        inward = inward / abs(inward) if inward else 1
+        spread = complex(xx - yy - (x * x - y * y) / area, 2 * (xy - x * y / area))
+        along = (spread / (xx + yy - (x * x + y * y) / area + 1)) ** 0.5
+        heading = 0.5 * inward + (along if (along / inward).real > 0 else -along)
+        return complex(heading / abs(heading))

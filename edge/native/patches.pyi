@@ -1,0 +1,14 @@
+from edge.geometry import Array, Image
+
+def settle(
+    now: Image,
+    clocks: Image,
+    runs: Array,
+    blobs: Array,
+    columns: int,
+    least_beside_arm: int,
+    background: Image,
+    marks: Image,
+    patches: Array,
+    settled: Array,
+) -> int: ...

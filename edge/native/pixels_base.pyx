@@ -1,7 +1,0 @@
-"""The pixel passes for any processor: NEON on arm64, portable code elsewhere."""
-
-from edge.native.vector cimport has_avx2
-
-include "pixels.pxi"
-
-avx2_runs_here = has_avx2()

@@ -1,0 +1,3 @@
+from edge.native.simd_base import compare, forward, instructions, shrink
+
+__all__ = ["compare", "forward", "instructions", "shrink"]

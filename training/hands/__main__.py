@@ -1,0 +1,108 @@
+"""Renders examples, trains the palm net and writes it, in fixed point, into the package."""
+
+import argparse
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from edge.extraction.palms import ONE, OUTPUTS, Net
+from edge.native.crops import CHANNELS, SIDE
+from training.hands.examples import STORED_SHIFT, examples
+
+TARGET = Path(__file__).parents[2] / "edge" / "extraction" / "palms.npz"
+LAYERS = ((4, 2, 16), (3, 2, 32), (3, 1, 48), (3, 1, 48), (3, 1, 96), (1, 1, 16))  # kernel, stride, outputs
+BATCH = 256
+WEIGHT_ONE = 2048
+BLOCK = 16
+# Of the growth, the centre, the tip, the hand's direction and the forearm's.
+LOSS_WEIGHTS = (3, 1.2, 1.2, 0.6, 0.6, 1, 1, 1, 1)
+MIRRORED = (1, 1, 1, -1, 1, -1, 1, -1, 1, -1)
+
+
+def build() -> nn.Sequential:
+    net, channels = nn.Sequential(), CHANNELS
+    for kernel, stride, outputs in LAYERS:
+        net.extend([nn.Conv2d(channels, outputs, kernel, stride), nn.BatchNorm2d(outputs), nn.ReLU()])
+        channels = outputs
+    return net[:-2].to(memory_format=torch.channels_last)
+
+
+def predict(net: nn.Module, crops: Tensor) -> Tensor:
+    with torch.autocast("cpu", torch.bfloat16):
+        said: Tensor = net(crops.permute(0, 3, 1, 2).bfloat16() * ((1 << STORED_SHIFT) / ONE))
+    return said.float().flatten(1)[:, :OUTPUTS]
+
+
+def loss(said: Tensor, wanted: Tensor) -> Tensor:
+    errors = functional.smooth_l1_loss(said[:, 1:], wanted[:, 1:], reduction="none", beta=0.15)
+    placing = (errors @ torch.tensor(LOSS_WEIGHTS) * wanted[:, 0]).mean()
+    return functional.binary_cross_entropy_with_logits(said[:, 0], wanted[:, 0]) + 0.4 * placing
+
+
+def train(crops: Tensor, targets: Tensor, epochs: int) -> nn.Sequential:
+    net, steps = build(), epochs * (len(crops) // BATCH)
+    optimiser = torch.optim.AdamW(net.parameters(), weight_decay=0.05, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=steps, pct_start=0.1)
+    for epoch in range(epochs):
+        total = 0.0
+        for step, batch in enumerate(torch.randperm(len(crops))[: len(crops) // BATCH * BATCH].view(-1, BATCH)):
+            seen, wanted = crops[batch], targets[batch]
+            if step % 2:
+                seen, wanted = seen.flip(1), wanted * torch.tensor(MIRRORED)
+            optimiser.zero_grad()
+            error = loss(predict(net, seen), wanted)
+            torch.autograd.backward(error)
+            optimiser.step()
+            schedule.step()
+            total += error.item()
+        print(f"epoch {epoch + 1}: loss {total * epochs / steps:.4f}", flush=True)
+    return net.eval()
+
+
+def fixed_point(net: nn.Sequential) -> Net:
+    convolutions = [nn.utils.fuse_conv_bn_eval(net[i], net[i + 1]) for i in range(0, len(net) - 1, 3)] + [net[-1]]
+    layers, weights, biases, side = [], [], [], SIDE
+    for (kernel, stride, outputs), convolution in zip(LAYERS, convolutions, strict=True):
+        weight = convolution.weight.detach().permute(0, 2, 3, 1).numpy()
+        layers.append((side, weight.shape[3], kernel, stride, outputs))
+        weights.append(weight.reshape(outputs // BLOCK, BLOCK, -1, 2).transpose(0, 2, 1, 3).ravel())
+        biases.append(convolution.bias.detach().numpy())
+        side = (side - kernel) // stride + 1
+    return Net(
+        np.array(layers, np.int32),
+        np.rint(np.concatenate(weights) * WEIGHT_ONE).clip(-32767, 32767).astype(np.int16),
+        np.rint((np.concatenate(biases) * ONE + 0.5) * WEIGHT_ONE).astype(np.int32),
+    )
+
+
+def report(net: nn.Module) -> None:
+    crops, targets = map(torch.from_numpy, examples(10_000, seed=0))
+    with torch.no_grad():
+        said = predict(net, crops)
+    there, claimed = targets[:, 0] > 0, said[:, 0] > 0
+    error = (said - targets)[there, 2:4].norm(dim=1).median()
+    print(
+        f"fresh crops: {claimed[there].float().mean():.3f} of hands found, {claimed[~there].float().mean():.3f} of others"
+    )
+    print(f"median error of the centre: {error:.2f} radii")
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("--examples", type=int, default=800_000, help="each takes 8 kB of memory")
+    options.add_argument("--epochs", type=int, default=8)
+    chosen = options.parse_args()
+    cv2.setNumThreads(1)
+    torch.manual_seed(1)
+    draft = train(*map(torch.from_numpy, examples(chosen.examples // 3, seed=1)), epochs=4)
+    net = train(*map(torch.from_numpy, examples(chosen.examples, 2, fixed_point(draft))), epochs=chosen.epochs)
+    report(net)
+    np.savez_compressed(TARGET, allow_pickle=False, **fixed_point(net)._asdict())
+
+
+if __name__ == "__main__":
+    main()
