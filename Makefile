@@ -2,9 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 KERNELS := $(wildcard edge/native/*.pyx edge/native/*.pxd edge/native/*.pxi edge/native/*.h)
 # Program:package pairs that the tests need from Debian.
-TEST_TOOLS := mosquitto:mosquitto openssl:openssl aarch64-linux-gnu-gcc:gcc-aarch64-linux-gnu qemu-aarch64:qemu-user
+TEST_TOOLS := faketime:faketime mosquitto:mosquitto openssl:openssl aarch64-linux-gnu-gcc:gcc-aarch64-linux-gnu qemu-aarch64:qemu-user
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
-export PATH := $(PATH):/usr/sbin
+export PATH := $(CURDIR)/$(BIN):$(PATH):/usr/sbin
 
 .PHONY: demo test lint tools clean
 

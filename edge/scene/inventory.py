@@ -20,7 +20,7 @@ MAX_FOUND = 1024
 def declare(zone: Zone, width: int, height: int) -> Article:
     outline = zone.pixels(width, height)
     _, (across, along), degrees = cv2.minAreaRect(outline)
-    return Article(zone.label, Box.of(outline), math.radians((degrees + 90 * (along > across)) % 180), outline)
+    return Article(zone.label, Box.of(outline), math.radians((degrees + 90 * (along > across) + 45) % 180 - 45), outline)
 
 
 class Inventory:
