@@ -17,6 +17,7 @@ from edge.link.session import Post
 from edge.link.settings import SerialSettings
 
 REPLY_PATIENCE_S = 5.0
+REPEATS = "commands.json"
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +31,7 @@ class Device:
         changes = Changes(parts)
         self._upkeep = Upkeep(parts, changes)
         controls = Controls(parts, changes, self._upkeep)
-        self.dispatcher = Dispatcher(controls.run, controls.follow_up, Repeats(parts.folder / "commands.json"))
+        self.dispatcher = Dispatcher(controls.run, controls.follow_up, Repeats(parts.folder / REPEATS))
         parts.inbox.start(self._obey)
         parts.serial.start(self.dispatcher, is_text)
 
@@ -73,8 +74,8 @@ class Device:
         try:
             parts.evidence.clear()
             parts.memory.erase()
-            for file in parts.folder.glob("outbox.db*"):
-                file.unlink()
+            for file in (*parts.folder.glob("outbox.db*"), parts.folder / REPEATS):
+                file.unlink(missing_ok=True)
             parts.store.keep()
             parts.store.forget_the_past()
         except OSError as error:
