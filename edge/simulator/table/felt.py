@@ -87,11 +87,11 @@ class Felt:
         ]
 
     def free_slot(self, seat: int, beside: complex, taken: list[complex]) -> complex:
-        """The free place round the betting spot that is nearest to `beside`."""
+        """The free place round the betting spot that is nearest to `beside`, in the wager's row if possible."""
         taken = taken + [pile[0].last.at for pile in self.spots[seat].piles]
-        slots = [self.layout.near(seat, slot) for slot in SLOTS]
-        free = [slot for slot in slots if all(abs(slot - other) > 0.8 * DIAMETER_MM for other in taken)]
-        return min(free or slots, key=lambda slot: round(abs(slot - beside) / 12))
+        places = {slot: self.layout.near(seat, slot) for slot in SLOTS}
+        free = [slot for slot in SLOTS if all(abs(places[slot] - other) > 0.8 * DIAMETER_MM for other in taken)]
+        return places[min(free or SLOTS, key=lambda slot: abs(places[slot] - beside) + abs(slot.imag) / 2)]
 
     def slip(self, spread: float) -> complex:
         """How far a hand misses by."""
