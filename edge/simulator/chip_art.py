@@ -17,9 +17,9 @@ Range = tuple[float, float]
 HUE_SATURATION_VALUE: dict[Color, tuple[Range, Range, Range]] = {
     "white": ((0, 360), (0, 0.08), (0.86, 1)),
     "red": ((-12, 7), (0.62, 0.95), (0.55, 0.92)),
-    "green": ((115, 176), (0.55, 1), (0.33, 0.7)),
+    "green": ((115, 179), (0.55, 1), (0.33, 0.7)),
     "blue": ((193, 232), (0.55, 1), (0.45, 0.9)),
-    "black": ((190, 280), (0, 0.35), (0.07, 0.24)),
+    "black": ((190, 280), (0, 0.45), (0.07, 0.25)),
     "purple": ((262, 305), (0.3, 0.8), (0.4, 0.75)),
     "yellow": ((44, 58), (0.55, 0.95), (0.82, 1)),
     "orange": ((20, 32), (0.75, 1), (0.88, 1)),
@@ -62,7 +62,7 @@ class ChipSet:
         self._count = int(rng.choice([6, 8, 8, 10, 12] if self._spots == "dot" else [3, 4, 6, 6, 6, 8, 8, 12]))
         self._width = rng.uniform(0.22, 0.5) * min(self._count / 6, 1)
         self._depth = rng.uniform(0.68, 0.86)
-        self._dot = rng.uniform(0.065, 0.12)
+        self._dot = rng.uniform(0.06, 0.12)
         self._marks = rng.random() < 0.3 and self._spots != "dot"
         self._inlay = rng.uniform(0.4, self._depth - 0.06)
         self._inlay_tint = float(rng.choice([0, 0, rng.uniform(0.15, 0.6), rng.uniform(0.85, 1)]))
@@ -73,8 +73,13 @@ class ChipSet:
             for _ in range(rng.integers(4))
         ]
         self._ornament = int(rng.choice([0, 0, 0, 4, 8, 12]))
-        self._lettering = rng.uniform(0.5, 1.1) if rng.random() < (0.95 if self._inlay_tint < 0.8 else 0.4) else 0.0
+        self._lettering = rng.uniform(0.5, 1.1) if rng.random() < (0.4 if self.plain else 0.95) else 0.0
         self._paints = {color: self._choose_paints(rng, color) for color in COLORS}
+
+    @property
+    def plain(self) -> bool:
+        """Whether the chips lack a pale inlay, as cheap ones do."""
+        return self._inlay_tint >= 0.8
 
     def face(self, color: Color, diameter: int = SIDE, legend: str | None = None) -> Image:
         """A chip seen from above, as BGRA of shape (diameter, diameter, 4). Alpha is not premultiplied."""
@@ -87,7 +92,7 @@ class ChipSet:
         if self._ornament:
             face[_dots(self._ornament, 0.8 * self._inlay, 0.13 * self._inlay)] = ink
         face[radius > 0.96] *= 0.85
-        self._draw_value(face, legend or f"{USUAL_VALUES.get(color, 50):g}", ink if self._inlay_tint < 0.8 else spot)
+        self._draw_value(face, legend or f"{USUAL_VALUES.get(color, 50):g}", spot if self.plain else ink)
         sprite = np.dstack([face, 255 * np.clip((1 - radius) * SIDE / 2 + 0.5, 0, 1)]).astype(np.uint8)
         return np.asarray(cv2.resize(sprite, (diameter, diameter), interpolation=cv2.INTER_AREA), np.uint8)
 

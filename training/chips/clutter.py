@@ -190,7 +190,7 @@ def grid(rng: Rng) -> Image:
 
 def stripe(rng: Rng) -> Image:
     """A printed line, a rail or the table's edge."""
-    sprite = blank(20, rng.choice([rng.uniform(0.08, 0.3), rng.uniform(0.3, 5)]))
+    sprite = blank(20, (rng.uniform(0.08, 0.3), rng.uniform(0.3, 5))[rng.integers(2)])
     sprite[:] = ink(rng, 0.4)
     return sprite
 
@@ -204,9 +204,8 @@ def surface(rng: Rng, side: int) -> Array:
     """Felt, wood, carpet or a chessboard, as BGR of shape (side, side, 3)."""
     kind = rng.random()
     if kind < 0.55:
-        color = paint(rng, COLORS[rng.choice([1, 2, 2, 2, 3, 3, 4, 5, rng.integers(len(COLORS))])]) * rng.uniform(
-            0.6, 1
-        )
+        felts = [1, 2, 2, 2, 3, 3, 4, 5, int(rng.integers(len(COLORS)))]
+        color = paint(rng, COLORS[rng.choice(felts)]) * rng.uniform(0.6, 1)
         grain, depth = (int(rng.integers(3, 100)),) * 2, 0.05
     else:
         color = np.array([rng.uniform(0.4, 0.88), rng.uniform(0.75, 0.93), 1]) * min(rng.uniform(80, 330), 250)

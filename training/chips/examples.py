@@ -23,9 +23,8 @@ from edge.objects.chips.net import (
     scout,
 )
 from edge.objects.chips.settings import COLORS
-from training.chips.scenes import SIDE, Label
+from training.chips.scenes import SIDE, Label, Scene
 
-Scene = tuple[Image, list[Label]]
 UNSURE = -1
 """In place of a score of 1 or 0: either answer will do."""
 NO_CHIP = (0.0,) * (COLOR.start + 1)

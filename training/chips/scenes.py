@@ -33,6 +33,10 @@ class Label:
     visible: float = 1.0
 
 
+Scene = tuple[Image, list[Label]]
+"""A BGR picture and its stacks."""
+
+
 @cache
 def chip_face(design: int, color: Color) -> Image:
     """The legend is random, so that the net cannot tell the colour from it."""
@@ -77,10 +81,9 @@ class Table:
         )
         self.owner[rows, columns][alpha > 0.5] = owner
 
-    def stack(self, design: int, top: Array) -> None:
+    def stack(self, design: int, top: Array, below: int) -> None:
         rng = self.rng
         color = self.faces[-1].color if self.faces and rng.random() < 0.35 else _any_color(rng)
-        below = 0 if rng.random() < 0.55 else int(rng.choice([1, 1, 2, 2, 3, 4, 6, 8, 11]))
         size, mixed, untidy = rng.uniform(0.95, 1.06), rng.random() < 0.3, rng.uniform(0, 0.07) * self.radius
         self._cast_shadow(top + below * self.parallax + self.shadow * (1 + below / 4))
         dim = rng.uniform(0.55, 0.95)
@@ -126,27 +129,27 @@ def _any_color(rng: Rng) -> Color:
 def _ground(rng: Rng, photos: Sequence[Image]) -> Image:
     if not photos or rng.random() < 0.8:
         return clutter.surface(rng, SIDE)
-    photo = photos[rng.integers(len(photos))]
+    photo = photos[int(rng.integers(len(photos)))]
     side = int(min(photo.shape[:2]) * rng.uniform(0.25, 1))
     top, left = (rng.integers(length - side + 1) for length in photo.shape[:2])
     return np.asarray(cv2.resize(photo[top : top + side, left : left + side], (SIDE, SIDE)), np.uint8)
 
 
-def _scatter_clutter(table: Table, cards: Sequence[Image]) -> None:
+def _scatter_clutter(table: Table, cards: Sequence[Image], most_things: int) -> None:
     rng, printed = table.rng, len(clutter.PRINT)
     kinds = [
         *rng.integers(printed, size=rng.integers(4)),
-        *printed + rng.integers(len(clutter.THINGS), size=rng.integers(7)),
+        *printed + rng.integers(len(clutter.THINGS), size=rng.integers(most_things + 1)),
     ]
     for kind in kinds:
         size = rng.uniform(0.8, 1.25) if rng.random() < 0.7 else 2 ** rng.uniform(-1, 1)
         table.paste(clutter_sprite(int(kind), int(rng.integers(SPRITES_OF_A_KIND))), table.anywhere(), size)
     for _ in range(rng.integers(3) if cards else 0):
-        card = cards[rng.integers(len(cards))]
+        card = cards[int(rng.integers(len(cards)))]
         table.paste(card, table.anywhere(), 3.2 * UNIT / card.shape[1] * 2 ** rng.uniform(-1, 1.3))
 
 
-def _scatter_chips(table: Table, designs: range) -> None:
+def _scatter_chips(table: Table, designs: Sequence[int], heights: Sequence[int]) -> None:
     rng = table.rng
     tops: list[Array] = []
     for _ in range(rng.integers(2, 14)):
@@ -155,33 +158,42 @@ def _scatter_chips(table: Table, designs: range) -> None:
             gap = rng.uniform(0.6, 1.9) if rng.random() < 0.45 else rng.uniform(1.9, 2.4)
             top = tops[-1] + table.view @ _rotation(rng.uniform(0, 7))[0] * gap * UNIT
         if not tops or rng.random() < 0.3:
-            design = int(rng.integers(designs.start, designs.stop))
+            design = designs[int(rng.integers(len(designs)))]
         if all(np.hypot(*(top - other)) > 0.58 * table.radius for other in tops):
             tops.append(top)
-            table.stack(design, top)
+            table.stack(design, top, below=0 if rng.random() < 0.55 else heights[int(rng.integers(len(heights)))])
 
 
-def _photograph(rng: Rng, picture: Image) -> Image:
+def _photograph(rng: Rng, picture: Image, worst_blur: float) -> Image:
     """Uneven light, a lens, a sensor and a codec."""
     light = cv2.resize(rng.normal(128, rng.uniform(0, 16), (3, 3, 1)).repeat(3, 2).astype(np.uint8), (SIDE, SIDE))
-    taken = cv2.GaussianBlur(cv2.multiply(picture, light, scale=1 / 128), (9, 9), 0.3 + 1.7 * rng.random() ** 2)
+    taken = cv2.GaussianBlur(
+        cv2.multiply(picture, light, scale=1 / 128), (9, 9), 0.3 + (worst_blur - 0.3) * rng.random() ** 2
+    )
     noise = rng.integers(0, rng.integers(1, 14), (SIDE, SIDE), np.uint8)
     taken = cv2.add(taken, cv2.cvtColor(noise, cv2.COLOR_GRAY2BGR))
     _, packed = cv2.imencode(".jpg", taken, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 98))])
     return np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR), np.uint8)
 
 
-def scene(
-    seed: int, designs: range, cards: Sequence[Image] = (), photos: Sequence[Image] = ()
-) -> tuple[Image, list[Label]]:
-    """A BGR picture and its stacks. In one of twelve the chips are too large for the scout, which must pass them over."""
+def busy_scene(seed: int, designs: Sequence[int], cards: Sequence[Image] = (), photos: Sequence[Image] = ()) -> Scene:
+    """Crowded, and often blurred. In one of twelve the chips are too large for the scout, which must pass them over."""
     rng = np.random.default_rng(seed)
     radius = SMALLEST_RADIUS * (LARGEST_RADIUS / SMALLEST_RADIUS) ** rng.uniform(-0.1, 1.1)
     too_large = rng.random() < 1 / 12
     table = Table(rng, _ground(rng, photos), 2 * (LARGEST_RADIUS * rng.uniform(1.5, 2.6) if too_large else radius))
-    _scatter_clutter(table, cards)
-    _scatter_chips(table, designs)
+    _scatter_clutter(table, cards, most_things=6)
+    _scatter_chips(table, designs, heights=(1, 1, 2, 2, 3, 4, 6, 8, 11))
     if rng.random() < 0.3:
         kind = len(clutter.PRINT) + clutter.THINGS.index(clutter.hand)
         table.paste(clutter_sprite(kind, int(rng.integers(SPRITES_OF_A_KIND))), table.anywhere())
-    return _photograph(rng, table.picture), table.labels()
+    return _photograph(rng, table.picture, worst_blur=2), table.labels()
+
+
+def tidy_scene(seed: int, designs: Sequence[int], cards: Sequence[Image] = ()) -> Scene:
+    """More like a real table under a focused camera, with taller stacks."""
+    rng = np.random.default_rng(seed)
+    table = Table(rng, clutter.surface(rng, SIDE), rng.uniform(16, 27))
+    _scatter_clutter(table, cards, most_things=2)
+    _scatter_chips(table, designs, heights=range(1, 16))
+    return _photograph(rng, table.picture, worst_blur=1.1), table.labels()

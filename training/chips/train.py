@@ -1,4 +1,4 @@
-"""Trains both chip nets on our own renders: `python -m training.chips.train DATA`, about ten minutes of one core.
+"""Trains both chip nets on our own renders: `python -m training.chips.train DATA`, about 15 minutes of one core.
 
 DATA holds `card-art` (public domain) and `photos/close` (Apache-2.0), which serve only as things that are not chips.
 """
@@ -15,11 +15,13 @@ from torch import nn
 from torch.nn import functional
 
 from edge.geometry import Array, Image
-from edge.objects.chips.net import COLOR, JUDGE, LEAN, LOG_RADIUS, OFFSET, SCORE, SCOUT, STRIDE, white_of
+from edge.objects.chips.net import COLOR, JUDGE, LEAN, LOG_RADIUS, OFFSET, PORTRAIT, SCORE, SCOUT, STRIDE, white_of
+from training.chips.clutter import chip_set
 from training.chips.examples import UNSURE, for_judge, for_scout
-from training.chips.scenes import TRAINING_DESIGNS, scene
+from training.chips.scenes import TRAINING_DESIGNS, busy_scene, tidy_scene
 
-SCENES, SCOUT_STEPS, JUDGE_STEPS = 11_000, 6_000, 14_000
+BUSY_SCENES, TIDY_SCENES = 11_000, 6_000
+SCOUT_STEPS, JUDGE_STEPS, POLISH_STEPS = 6_000, 14_000, 11_000
 CROP = 96
 Tensor = Any
 Batches = Iterator[tuple[Tensor, Tensor]]
@@ -98,15 +100,15 @@ def loss_of(output: Tensor, wanted: Tensor) -> Tensor:
         + 2 * functional.l1_loss(near[:, LOG_RADIUS], answers[:, LOG_RADIUS])
     )
     if output.shape[-1] > LEAN:
-        loss += functional.smooth_l1_loss(near[:, LEAN], answers[:, LEAN], beta=0.2)
+        loss += 3 * functional.mse_loss(near[:, LEAN], answers[:, LEAN])
         loss += 0.7 * functional.cross_entropy(near[:, COLOR], answers[:, COLOR.start].long())
     return loss
 
 
-def fit(net: Any, batches: Batches, steps: int) -> None:
+def fit(net: Any, batches: Batches, steps: int, rate: float = 6e-3) -> None:
     net.to(memory_format=torch.channels_last).train()
     optimiser = torch.optim.AdamW(net.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=steps, pct_start=0.08)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=steps, pct_start=0.08)
     recent = 0.0
     for step, (shown, answers) in zip(range(1, steps + 1), batches, strict=False):
         with torch.autocast("cpu", torch.bfloat16):
@@ -127,18 +129,27 @@ def export(net: Any, path: Path, side: int, any_size: bool) -> None:
     torch.onnx.export(net.eval(), example, path, input_names=["picture"], dynamic_axes=sizes, dynamo=False)
 
 
+def polish(judge: Any, rng: np.random.Generator, cards: list[Image], portraits: Image, verdicts: Array) -> None:
+    """A second round, with tidy tables beside the busy ones, and more plain chips, which most resemble buttons."""
+    designs = [*TRAINING_DESIGNS, *2 * [design for design in TRAINING_DESIGNS if chip_set(design).plain]]
+    tidy, answers = for_judge([tidy_scene(BUSY_SCENES + seed, designs, cards) for seed in range(TIDY_SCENES)], [])
+    batches = judge_batches(rng, np.concatenate([portraits, tidy, tidy]), np.concatenate([verdicts, answers, answers]))
+    fit(judge, batches, POLISH_STEPS, rate=3e-3)
+
+
 def main(data: Path) -> None:
     torch.manual_seed(0)
     rng = np.random.default_rng(0)
     cards = [card(path) for path in sorted(data.glob("card-art/*.png"))]
     photos = [read(path, 560) for path in sorted(data.glob("photos/close/t*/*.[jJ][pP][gG]"))]
-    scenes = [scene(seed, TRAINING_DESIGNS, cards, photos) for seed in range(SCENES)]
+    scenes = [busy_scene(seed, TRAINING_DESIGNS, cards, photos) for seed in range(BUSY_SCENES)]
     scout, judge = scout_net(), judge_net()
     fit(scout, scout_batches(rng, *for_scout(scenes)), SCOUT_STEPS)
     export(scout, SCOUT, CROP, any_size=True)
     portraits, verdicts = for_judge(scenes, photos)
     fit(judge, judge_batches(rng, portraits, verdicts), JUDGE_STEPS)
-    export(judge, JUDGE, portraits.shape[1], any_size=False)
+    polish(judge, rng, cards, portraits, verdicts)
+    export(judge, JUDGE, PORTRAIT, any_size=False)
 
 
 if __name__ == "__main__":

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from edge.geometry import Image
-from edge.objects.chips.net import BEST_RADIUS, SMALLEST_RADIUS, Chip, Mark, distinct, judge, portrait, scout
+from edge.objects.chips.net import BEST_RADIUS, SMALLEST_RADIUS, Chip, Mark, distinct, judge, scout
 
-SURE = 0.8
+LIKELY, CERTAIN = 0.6, 0.95
+"""What is only likely counts as a chip when a certain one of its size is in the picture."""
 SIZE_SPREAD = 1.45
 """Chips on one table differ in size by no more than this factor from the usual one, even in a tilted view."""
 MOST_CHIPS_ACROSS = 80
 """Smaller chips than this many to the picture's longer side are not sought, which bounds the work."""
 MOST_MARKS_OF_A_SIZE = 500
-DEEP_SHADE = 0.5
+DEEP_SHADE = 0.45
 """Where nothing reaches this share of the picture's highlights, chips are off the lit table, in a case or a rack."""
 
 
@@ -21,11 +22,7 @@ def find_chips(picture: Image) -> list[Chip]:
     """The single chips and the tops of stacks in a BGR picture, from top to bottom."""
     darkest = DEEP_SHADE * _highlights(picture[::8, ::8])
     chips = [_look_twice(picture, mark) for mark in marks_of_any_size(picture)]
-    lit = [
-        chip
-        for chip in chips
-        if chip.confidence >= SURE and _highlights(portrait(picture, Mark(chip.centre, chip.radius, 1))) >= darkest
-    ]
+    lit = [chip for chip in chips if chip.confidence >= LIKELY and _highlights(picture[chip.box.slices()]) >= darkest]
     return sorted(distinct(_of_one_size(lit)), key=lambda chip: chip.centre[::-1])
 
 
@@ -48,9 +45,13 @@ def _look_twice(picture: Image, mark: Mark) -> Chip:
 
 def _of_one_size(chips: list[Chip]) -> list[Chip]:
     """Those of the size that has the most support. The rest are inlays, dials and other round things."""
-    groups = ([other for other in chips if alike_in_size(other.radius, chip.radius)] for chip in chips)
+    groups = (
+        [other for other in chips if alike_in_size(other.radius, chip.radius)]
+        for chip in chips
+        if chip.confidence >= CERTAIN
+    )
     return max(groups, key=lambda group: sum(chip.confidence**8 for chip in group), default=[])
 
 
 def _highlights(picture: Image) -> float:
-    return float(np.quantile(picture.max(axis=2), 0.98))
+    return float(np.quantile(picture.max(axis=2), 0.98)) if picture.size else 0.0

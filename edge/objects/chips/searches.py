@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
-from math import ceil
+from itertools import chain, product
+from math import ceil, inf
 from statistics import median
 
+import cv2
+
 from edge.camera.frame import Frame
-from edge.extraction.sight import Change
+from edge.extraction.sight import Change, Sight
 from edge.geometry import Box
 from edge.objects.chips.finder import alike_in_size
 from edge.objects.chips.net import BEST_RADIUS, Mark, scout
 
-RADII_ACROSS = (64, 120, 34, 18)
+USUAL_ACROSS = 64
+RADII_ACROSS = (USUAL_ACROSS, 120, 34, 18)
 """Until the chips' size is known, it is sought at these shares of the picture's longer side, likeliest first."""
 COARSENESS = 1.15
 """Once it is known, the scout looks at a picture that much smaller than it likes best."""
@@ -20,19 +23,33 @@ AGREEING = 3
 """This many stacks of one size settle it."""
 PIECE, MARGIN = 7.0, 1.6
 """The side of a piece, and the surroundings that the scout needs with it, in radii."""
+WAIT_S = 1.0
+"""Where the domain is not watching, changes are gathered for this long, and searched together."""
+BUSY_S, MOST_BUSY_S = 12.0, 32.0
+"""Each search there marks the place as busy for a while, and a busy place waits a quarter of what is left of that."""
+SLIVER, SPECK = 0.9, 0.6
+"""In radii. There, a narrower patch than a sliver is passed over; anywhere, a shorter one than a speck."""
+COVERED = 0.25
+"""There too, a patch waits while this share of it is covered."""
+LEAST_CONTRAST = 30
+"""In a patch whose brightness varies less, there is no chip: it is bare felt."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Search:
     box: Box
     radius: float
     since: float
-    rank: int
+    due: float
 
     @property
     def pixels(self) -> float:
         """The size of the scout's input."""
         return self.box.grown(MARGIN * self.radius).area * (BEST_RADIUS / self.radius) ** 2
+
+    def is_bare(self, frame: Frame) -> bool:
+        darkest, brightest, _, _ = cv2.minMaxLoc(frame.y[self.box.slices()])
+        return brightest - darkest < min(LEAST_CONTRAST, brightest / 2)
 
     def marks(self, frame: Frame) -> list[Mark]:
         window = frame.window(self.box.grown(MARGIN * self.radius))
@@ -49,32 +66,51 @@ class Searches:
     def __init__(self) -> None:
         self.radius: float | None = None
         """The size of this table's chips, once known."""
-        self._pending: dict[tuple[float, float, float], Search] = {}
+        self._urgent: dict[tuple[float, ...], Search] = {}
+        self._later: dict[tuple[float, ...], Search] = {}
+        self._busy_until: dict[tuple[float, ...], float] = {}
+        self._next_due = inf
 
-    def __bool__(self) -> bool:
-        return bool(self._pending)
-
-    def add(self, change: Change, picture: Box) -> None:
-        box = change.box.intersection(picture)
-        if box.area > picture.area / 2:
+    def add(self, change: Change, frame: Frame, attention: Sequence[Box]) -> None:
+        box = change.box.intersection(frame.box)
+        everything = box.area > frame.box.area / 2
+        if everything:
             # The camera may have been moved or zoomed.
             self.radius = None
-        for rank, radius in enumerate(self._radii(picture)):
-            side = PIECE * radius
-            for piece in _pieces(box, side):
-                key = radius, piece.centre[0] // (side / 2), piece.centre[1] // (side / 2)
-                old = self._pending.get(key) or Search(piece, radius, change.since, rank)
-                self._pending[key] = Search(old.box.union(piece), radius, min(old.since, change.since), rank)
+            self._busy_until.clear()
+        for rank, radius in enumerate(self._radii(frame.box)):
+            for piece in _pieces(box, PIECE * radius):
+                key = radius, *(2 * place // (PIECE * radius) for place in piece.centre)
+                wait = 0 if everything else max(WAIT_S, (self._busy_until.get(key, 0) - frame.t) / 4)
+                pending = self._urgent if not rank and any(map(piece.overlaps, attention)) else self._later
+                search = pending.setdefault(key, Search(piece, radius, change.since, frame.t + wait))
+                search.box, search.since = search.box.union(piece), min(search.since, change.since)
+                self._next_due = min(self._next_due, search.due)
 
-    def take(self, attention: Sequence[Box]) -> Search:
-        """The oldest piece of the likeliest size, taking first those where the domain is watching."""
-        rank = min(search.rank for search in self._pending.values())
-        keys = [key for key, search in self._pending.items() if search.rank == rank]
-        watched = (key for key in reversed(keys[-12:]) if any(map(self._pending[key].box.overlaps, attention)))
-        return self._pending.pop(next(watched, keys[0]))
+    def take(self, sight: Sight) -> Search | None:
+        """The next piece that is due and could hold a chip."""
+        frame = sight.frame
+        while self._urgent:
+            search = self._urgent.pop(next(iter(self._urgent)))
+            if max(search.box.width, search.box.height) > SPECK * search.radius and not search.is_bare(frame):
+                return search
+        return self._take_later(sight) if frame.t >= self._next_due else None
+
+    def _take_later(self, sight: Sight) -> Search | None:
+        now = sight.frame.t
+        for key, search in [item for item in self._later.items() if item[1].due <= now]:
+            if min(search.box.width, search.box.height) < SLIVER * search.radius or search.is_bare(sight.frame):
+                del self._later[key]
+            elif sight.hidden(search.box) >= COVERED:
+                search.due = now + WAIT_S
+            else:
+                self._busy_until[key] = min(max(self._busy_until.get(key, now), now) + BUSY_S, now + MOST_BUSY_S)
+                return self._later.pop(key)
+        self._next_due = min((search.due for search in self._later.values()), default=inf)
+        return None
 
     def cover(self, box: Box) -> bool:
-        return any(search.box.overlaps(box) for search in self._pending.values())
+        return any(search.box.overlaps(box) for search in chain(self._urgent.values(), self._later.values()))
 
     def fits(self, radius: float) -> bool:
         return self.radius is None or alike_in_size(radius, self.radius)
@@ -85,7 +121,7 @@ class Searches:
         usual = median(radii)
         if sum(alike_in_size(radius, usual) for radius in radii) >= AGREEING:
             self.radius = usual
-            self._pending = {key: search for key, search in self._pending.items() if self.fits(search.radius)}
+            self._later = {key: search for key, search in self._later.items() if self.fits(search.radius)}
 
     def _radii(self, picture: Box) -> list[float]:
         if self.radius is not None:

@@ -13,7 +13,7 @@ THICKNESS = 0.17
 """A chip's thickness, in radii."""
 FOCAL_LENGTH = 0.9
 """A usual lens, in widths of the picture."""
-LEAST_SLANT = 0.15
+LEAST_SLANT = 0.2
 """Nearer than this to straight below the camera, a stack shows too little of its side."""
 TRAIL_STEP_S, TRAIL_S = 0.09, 5.0
 REACH = 2.2

@@ -1,0 +1,62 @@
+"""One place that holds a stack or may hold one, and what a look at it finds."""
+
+from dataclasses import dataclass, replace
+from math import dist, hypot
+from typing import Literal
+
+from edge.camera.frame import Frame
+from edge.geometry import Box, Point
+from edge.objects.chips.face import Face
+from edge.objects.chips.net import SAME_CHIP, Chip, Mark, judge
+from edge.objects.chips.stack import Stack
+
+Finding = Literal["new", "same", "slight", "other", "bare", "obscured"]
+"""`slight` is the same pattern, shifted or in another colour; `other` is another pattern."""
+SURE, GONE = 0.85, 0.3
+"""The judge's confidence that makes a stack, and below which one is missed."""
+IDENTICAL, ALIKE = 0.93, 0.8
+"""How well a face matches its earlier look."""
+LEAST_SHIFT, LEAST_SHIFT_PIXELS = 0.07, 1.2
+
+
+@dataclass(slots=True, eq=False)
+class Spot:
+    centre: Point
+    radius: float
+    stack: Stack | None = None
+    face: Face | None = None
+    disturbed: float = 0.0
+    covered: bool = False
+    finding: Finding | None = None
+    """What the last look found, while it waits for another to agree."""
+    found: float = 0.0
+    """When that was first found."""
+
+    @property
+    def box(self) -> Box:
+        return Box.around(self.centre, self.radius)
+
+    def judged(self, frame: Frame) -> Chip:
+        window = frame.window(self.box.grown(self.radius))
+        x, y = self.centre
+        chip = judge(frame.bgr(window), Mark((x - window.left, y - window.top), self.radius, 1))
+        x, y = chip.centre[0] + window.left, chip.centre[1] + window.top
+        return replace(chip, centre=(min(max(x, 0), frame.width - 1), min(max(y, 0), frame.height - 1)))
+
+    def compare(self, frame: Frame) -> tuple[Finding, Chip | None]:
+        """What has become of the stack, with the chip that now tops it if that differs. In doubt it is the same."""
+        assert self.face
+        assert self.stack
+        match, shift = self.face.find_in(frame)
+        shifted = hypot(*shift) > max(LEAST_SHIFT * self.radius, LEAST_SHIFT_PIXELS)
+        if match >= IDENTICAL and not shifted and self.face.has_color_of(frame):
+            return "same", None
+        chip = self.judged(frame)
+        if match < ALIKE and (chip.confidence < GONE or dist(chip.centre, self.centre) > SAME_CHIP * self.radius):
+            return "bare" if self.face.shows_ground(frame) else "obscured", None
+        if chip.confidence < SURE:
+            return "same", None
+        recolored = chip.color != self.stack.color and not self.face.has_color_of(frame)
+        if self.face.is_turned(frame, chip.centre) or (recolored and match < ALIKE):
+            return "other", chip
+        return ("slight", chip) if match >= ALIKE and (shifted or recolored) else ("same", None)

@@ -1,0 +1,75 @@
+import json
+from collections import Counter
+from math import dist
+
+import cv2
+import numpy as np
+import pytest
+from pydantic import ValidationError
+
+from edge.objects.chips.finder import find_chips
+from edge.objects.chips.settings import ChipSettings
+from edge.simulator.chip_art import ChipSet
+from training.chips import clutter
+from training.chips.scenes import HELD_OUT_DESIGNS, Table
+
+COLORS = ["white", "red", "green", "blue", "black"]
+FELTS = {"green": (60, 110, 25), "blue": (150, 80, 30), "black": (25, 25, 25), "red": (35, 30, 140)}
+
+
+def table(felt, radius):
+    ground = np.full((7 * radius, 16 * radius, 3), FELTS[felt], np.uint8)
+    return Table(np.random.default_rng(0), ground, radius)
+
+
+def row_of_chips(felt, radius, design):
+    scene = table(felt, radius)
+    centres = [np.array([(2 + 3 * place) * radius, 3.5 * radius]) for place in range(len(COLORS))]
+    for color, centre in zip(COLORS, centres, strict=True):
+        scene.paste(ChipSet(design).face(color, 2 * clutter.UNIT), centre)
+    return scene.picture, centres
+
+
+@pytest.mark.parametrize("felt", FELTS)
+@pytest.mark.parametrize("radius", [12, 24, 70])
+def test_finds_and_names_chips_of_an_unseen_design(felt, radius):
+    picture, centres = row_of_chips(felt, radius, HELD_OUT_DESIGNS[radius])
+    chips = sorted(find_chips(picture), key=lambda chip: chip.centre)
+    assert [chip.color for chip in chips] == COLORS
+    assert all(dist(chip.centre, centre) < 0.15 * radius for chip, centre in zip(chips, centres, strict=True))
+
+
+@pytest.mark.parametrize("gains", [(0.55, 0.8, 1), (1, 0.85, 0.7), (0.4, 0.4, 0.4)])
+def test_names_colours_under_a_cast(gains):
+    picture, _ = row_of_chips("green", 24, HELD_OUT_DESIGNS[1])
+    chips = sorted(find_chips((picture * gains).astype(np.uint8)), key=lambda chip: chip.centre)
+    assert [chip.color for chip in chips] == COLORS
+
+
+@pytest.mark.parametrize("draw", ["printed_circle", "lettering", "drink", "watch", "card_back", "tray", "tile"])
+def test_other_things_are_not_chips(draw):
+    for seed in range(4):
+        scene = table("green", 24)
+        scene.paste(getattr(clutter, draw)(np.random.default_rng(seed)), np.array([190, 84]))
+        assert find_chips(scene.picture) == []
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 900), (900, 3), (20, 20), (16, 3000)])
+def test_a_tiny_or_thin_picture_holds_none(shape):
+    assert find_chips(np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)) == []
+
+
+@pytest.mark.parametrize("name", ["table-08.jpg", "table-12.jpg", "table-26.jpg"])
+def test_real_photos(data, name):
+    truth = json.loads((data / "photos/poker/photos.json").read_text())["photos"][name]["chips"]
+    assert Counter(chip.color for chip in find_chips(cv2.imread(str(data / "photos/poker" / name)))) == truth
+
+
+def test_values_are_taken_as_people_type_them():
+    assert ChipSettings(values={"Grey": 2, "RED ": 5}).values == {"gray": 2, "red": 5}
+
+
+@pytest.mark.parametrize("values", [{"mauve": 1}, {"red": 0}, {"gray": 1, "grey": 2}, 5])
+def test_bad_values_are_refused(values):
+    with pytest.raises(ValidationError):
+        ChipSettings(values=values)
