@@ -16,6 +16,8 @@ KEPT_EDGES = 0.65
 """Above a half, because a slide along one axis leaves the other axis's edges in place."""
 BLOCKS, BLOCK = 4, 8
 FAINT, NOISY_BLOCKS = 3, 0.66
+STRAYS = 3
+"""Samples that may change in a frozen picture: an encoder goes on refining it, and a clock may be drawn on it."""
 
 
 class Edges:
@@ -50,14 +52,16 @@ class Grain:
     """Tells a frozen picture from a still table. A sensor's noise never rests, but some sources have none."""
 
     def __init__(self) -> None:
-        self._samples: deque[bytes] = deque(maxlen=5)
+        self._samples: deque[Array] = deque(maxlen=5)
         self._frozen = False
 
     def frozen(self, frame: Frame) -> bool:
-        """Whether the picture had noise, and is now exactly as it was at the last call."""
+        """Whether the picture had noise, and is now as it was at the last call."""
         side = BLOCKS * BLOCK
-        sample = frame.y[:: max(frame.height // side, 1), :: max(frame.width // side, 1)][:side, :side].tobytes()
-        if self._samples and sample == self._samples[-1]:
+        if min(frame.y.shape) < side:
+            return False
+        sample = frame.y[:: frame.height // side, :: frame.width // side][:side, :side].astype(np.int16)
+        if self._samples and np.count_nonzero(sample - self._samples[-1]) <= STRAYS:
             self._frozen = self._frozen or self._had_noise()
             self._samples.clear()
         elif len(self._samples) > 1:
@@ -71,10 +75,8 @@ class Grain:
         return sum(noisy) >= max(2, len(noisy) - 1)
 
 
-def _is_noise(before: bytes, after: bytes) -> bool:
+def _is_noise(before: Array, after: Array) -> bool:
     """Noise is faint and goes both ways, all over. Hands change parts of a picture, and light changes it one way."""
-    if not len(before) == len(after) == (BLOCKS * BLOCK) ** 2:
-        return False
-    change = np.frombuffer(after, np.uint8).astype(np.int16) - np.frombuffer(before, np.uint8)
+    change = after - before
     blocks = (change * (np.abs(change) <= FAINT)).reshape(BLOCKS, BLOCK, BLOCKS, BLOCK)
     return bool(((blocks.max(axis=(1, 3)) > 0) & (blocks.min(axis=(1, 3)) < 0)).mean() >= NOISY_BLOCKS)

@@ -74,7 +74,10 @@ def test_a_fault_is_reported_within_five_seconds_and_clears(camera, picture, sta
 
 def test_frozen(camera):
     assert camera.show(TABLE, 5, noise=False) == ["frozen"]
-    assert camera.show(lit(1.02), 3, noise=False) == []
+    refined = lit(1.02)
+    assert camera.show(refined, 1, noise=False) == []
+    refined[0, 0] += 9
+    assert camera.show(refined, 3, noise=False) == []
     assert camera.show(TABLE, 3) == ["ok"]
 
 

@@ -6,7 +6,8 @@ import logging
 import queue
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import av
@@ -31,6 +32,7 @@ MAX_FULL_FRAMES = 2
 """Alerts further back in line take their second picture from the pre-roll, which costs no memory."""
 CLOSING_S = 10.0
 BAND = 128
+M_MMAP_THRESHOLD = -3
 
 
 class EvidenceEvent(Event):
@@ -103,7 +105,6 @@ class Recorder:
             except Exception:
                 log.exception("Evidence %s failed.", evidence_id(job.message))
             del job  # It would hold a frame and a reel until the next alert.
-            _return_memory()
 
     def _keep(self, job: Job) -> EvidenceEvent:
         try:
@@ -113,20 +114,25 @@ class Recorder:
         return EvidenceEvent(t=job.alert.t, id=item.id, files=tuple(item.files), evicted=evicted)
 
 
-def _return_memory() -> None:
-    """glibc would keep what this thread has freed, some 15 MB, for this thread alone."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
+@contextmanager
+def _returning_memory() -> Iterator[None]:
+    """Has glibc map large blocks one by one. In its heap, the encoder's would scatter and add 14 MB to the peak."""
+    mallopt = getattr(ctypes.CDLL(None), "mallopt", lambda option, value: 0)
+    mallopt(M_MMAP_THRESHOLD, 256 << 10)
+    try:
+        yield
+    finally:
+        mallopt(M_MMAP_THRESHOLD, 8 << 20)
 
 
 def _failure(message: Message, cause: str) -> EvidenceEvent:
     return EvidenceEvent(t=message.event.t, id=evidence_id(message), error=f"Not kept: {cause}.")
 
 
+@_returning_memory()
 def _render(job: Job) -> tuple[float, dict[str, bytes]]:
     """When the clip starts, and the files. The encoder's memory is free again before the pictures are made."""
     start, clip, (before, after) = _film(job)
-    _return_memory()
     return start, {"before.jpg": jpeg(before), "after.jpg": jpeg(job.proof or after), "clip.mp4": clip}
 
 
