@@ -14,6 +14,8 @@ DIRECTIVES = {
     "cdivision": True,
     "initializedcheck": False,
 }
+# Without fused multiply-adds, arm64 and x86-64 give the same bits.
+FLAGS = ["-O3", "-g0", "-ffp-contract=off"]
 
 
 def kernel(source: Path) -> Extension:
@@ -23,8 +25,7 @@ def kernel(source: Path) -> Extension:
         [str(source)],
         include_dirs=[str(NATIVE)],
         depends=[str(header) for header in sorted(NATIVE.glob("*.h"))],
-        # Without fused multiply-adds, arm64 and x86-64 give the same bits.
-        extra_compile_args=["-O3", "-g0", "-ffp-contract=off", *avx2],
+        extra_compile_args=[*FLAGS, *avx2],
     )
 
 

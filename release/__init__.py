@@ -1,0 +1,1 @@
+"""Builds the arm64 package and the card images on any Debian machine, without root and without emulation."""
