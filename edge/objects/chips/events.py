@@ -62,6 +62,7 @@ class Announcer:
             return []
         self._allowance = min(self._allowance + max(frame.t - self._counted, 0) * PER_SECOND, BURST)
         self._counted = frame.t
+        self._waiting |= {stack: frame.t + REST_S for stack in self._waiting if stack.disturbed is not None}
         rested = [stack for stack, time in self._waiting.items() if time <= frame.t][: int(self._allowance)]
         self._allowance -= len(rested)
         return [self._tell(stack, frame) for stack in rested]

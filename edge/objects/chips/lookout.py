@@ -15,7 +15,7 @@ LARGEST_SPOT = 12
 
 
 class Lookout:
-    """Notices small watched places that stay unreadable. It tests one place a frame."""
+    """Notices small watched places that stay unreadable. It tests one place a step."""
 
     def __init__(self) -> None:
         self.stuck: dict[Box, float] = {}
@@ -28,11 +28,10 @@ class Lookout:
         self._turn += 1
         for place in [place for place in self._hidden_since if place not in attention]:
             self._release(place)
-        if not attention:
+        small = [box for box in attention if max(box.width, box.height) <= LARGEST_SPOT * radius]
+        if not small:
             return []
-        box, now = attention[self._turn % len(attention)], sight.frame.t
-        if max(box.width, box.height) > LARGEST_SPOT * radius:
-            return []
+        box, now = small[self._turn % len(small)], sight.frame.t
         patch = _unsettled_part(sight, box)
         if min(patch.width, patch.height) < radius:
             self._release(box)

@@ -24,8 +24,6 @@ SMALLEST_RADIUS, BEST_RADIUS, LARGEST_RADIUS = 7.0, 10.0, 14.0
 """The sizes of chip that the scout knows, in pixels of its input."""
 PORTRAIT, PORTRAIT_RADIUS = 40, 12.0
 """The side of the judge's input, and the size of the chip in it."""
-RARITY = np.array([color in ("pink", "orange", "brown", "gray") for color in COLORS], np.float32)
-"""These colours are rarer on real tables than in training, so a close call goes against them."""
 FAINTEST = 0.2
 SAME_CHIP = 0.45
 """Centres nearer than this many radii are one chip."""
@@ -87,7 +85,7 @@ def judge(picture: Image, mark: Mark) -> Chip:
     output = _run(JUDGE, crop, white_of(crop))
     x, y = (mark.centre + output[OFFSET] * STRIDE * mark.radius / PORTRAIT_RADIUS).tolist()
     radius, confidence = mark.radius * exp(output[LOG_RADIUS]), (1 + tanh(output[SCORE] / 2)) / 2
-    return Chip((x, y), radius, confidence, COLORS[(output[COLOR] - RARITY).argmax()], max(float(output[LEAN]), 0.0))
+    return Chip((x, y), radius, confidence, COLORS[output[COLOR].argmax()], max(float(output[LEAN]), 0.0))
 
 
 def portrait(picture: Image, mark: Mark) -> Image:

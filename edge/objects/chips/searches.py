@@ -14,8 +14,7 @@ from edge.geometry import Box
 from edge.objects.chips.finder import alike_in_size
 from edge.objects.chips.net import BEST_RADIUS, Mark, scout
 
-USUAL_ACROSS = 64
-RADII_ACROSS = (USUAL_ACROSS, 120, 34, 18)
+RADII_ACROSS = (64, 120, 34, 18)
 """Until the chips' size is known, it is sought at these shares of the picture's longer side, likeliest first."""
 COARSENESS = 1.15
 """Once it is known, the scout looks at a picture that much smaller than it likes best."""
@@ -82,7 +81,9 @@ class Searches:
             for piece in _pieces(box, PIECE * radius):
                 key = radius, *(2 * place // (PIECE * radius) for place in piece.centre)
                 wait = 0 if everything else max(WAIT_S, (self._busy_until.get(key, 0) - frame.t) / 4)
-                pending = self._urgent if not rank and any(map(piece.overlaps, attention)) else self._later
+                # A payout may be set down just outside a betting spot.
+                near = piece.grown(radius) if min(piece.width, piece.height) > radius else piece
+                pending = self._urgent if not rank and any(map(near.overlaps, attention)) else self._later
                 search = pending.setdefault(key, Search(piece, radius, change.since, frame.t + wait))
                 search.box, search.since = search.box.union(piece), min(search.since, change.since)
                 self._next_due = min(self._next_due, search.due)
@@ -111,6 +112,9 @@ class Searches:
 
     def cover(self, box: Box) -> bool:
         return any(search.box.overlaps(box) for search in chain(self._urgent.values(), self._later.values()))
+
+    def likely_radius(self, frame: Frame) -> float:
+        return self.radius or max(frame.y.shape) / RADII_ACROSS[0]
 
     def fits(self, radius: float) -> bool:
         return self.radius is None or alike_in_size(radius, self.radius)

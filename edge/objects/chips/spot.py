@@ -1,7 +1,7 @@
 """One place that holds a stack or may hold one, and what a look at it finds."""
 
 from dataclasses import dataclass, replace
-from math import dist, hypot
+from math import dist, hypot, inf
 from typing import Literal
 
 from edge.camera.frame import Frame
@@ -27,6 +27,7 @@ class Spot:
     face: Face | None = None
     disturbed: float = 0.0
     covered: bool = False
+    left_until: float = -inf
     finding: Finding | None = None
     """What the last look found, while it waits for another to agree."""
     found: float = 0.0

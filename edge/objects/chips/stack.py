@@ -15,7 +15,7 @@ FOCAL_LENGTH = 0.9
 """A usual lens, in widths of the picture."""
 LEAST_SLANT = 0.2
 """Nearer than this to straight below the camera, a stack shows too little of its side."""
-TRAIL_STEP_S, TRAIL_S = 0.09, 5.0
+TRAIL_S, MOST_STEPS = 5.0, 60
 REACH = 2.2
 """How far from its fingers a hand can have moved chips, in half widths of its palm."""
 
@@ -59,10 +59,10 @@ class Trail:
     """Where the hands have lately been."""
 
     def __init__(self) -> None:
-        self._steps: deque[tuple[float, list[Hand]]] = deque(maxlen=round(TRAIL_S / TRAIL_STEP_S))
+        self._steps: deque[tuple[float, list[Hand]]] = deque(maxlen=MOST_STEPS)
 
     def extend(self, sight: Sight) -> None:
-        if sight.hands and not (self._steps and 0 <= sight.frame.t - self._steps[-1][0] < TRAIL_STEP_S):
+        if sight.hands:
             self._steps.append((sight.frame.t, list(sight.hands)))
 
     def handler(self, place: Point, since: float, now: float) -> tuple[int | None, float]:
@@ -70,7 +70,7 @@ class Trail:
         visits = [
             (distance + hypot(*hand.velocity) / (10 * hand.radius) + 0.15 * (now - t), hand.id, t)
             for t, hands in self._steps
-            if t >= max(since - TRAIL_STEP_S, now - TRAIL_S)
+            if t >= max(since - 0.1, now - TRAIL_S)
             for hand in hands
             if (distance := min(dist(place, hand.tip), dist(place, hand.centre)) / hand.radius) < REACH
         ]

@@ -7,13 +7,13 @@ from math import dist, inf
 import numpy as np
 
 from edge.camera.frame import Frame
-from edge.extraction.sight import Sight
+from edge.extraction.sight import Change, Sight
 from edge.geometry import Array, Box
 from edge.objects.chips.events import Announcer, ChipsEvent, Kind
 from edge.objects.chips.face import Face
 from edge.objects.chips.lookout import Lookout
 from edge.objects.chips.net import SAME_CHIP, Chip, Mark
-from edge.objects.chips.searches import USUAL_ACROSS, Searches
+from edge.objects.chips.searches import Searches
 from edge.objects.chips.settings import ChipSettings
 from edge.objects.chips.spot import GONE, SURE, Finding, Spot
 from edge.objects.chips.stack import Stack, Trail, estimate_height
@@ -22,6 +22,9 @@ MOST_LOOKS = 2
 BUDGET, LOOK_COST, SEARCH_COST, PIXEL_COST = 500, 500, 200, 0.055
 """No search is begun in a frame that has used its budget. The unit is about a microsecond of a desktop core."""
 MOST_SPOTS = 400
+GLANCE_S = 0.09
+"""Hands and cover are noted this often: no hand moves a chip faster."""
+LEFT_ALONE_S = 3.0
 SECOND_LOOK_S = 0.12
 """Every difference must still be there this much later."""
 RETRY_S, OBSCURED_S = 0.5, 4.0
@@ -37,6 +40,7 @@ class ChipTracker:
         self._values = settings.values
         self._ids = count(1)
         self._shape: tuple[int, ...] = ()
+        self._glanced = -inf
         self._spots: list[Spot] = []
         self._due: dict[Spot, float] = {}
         self._probes: tuple[Array, Array] | None = None
@@ -46,15 +50,12 @@ class ChipTracker:
     def step(self, sight: Sight, attention: Sequence[Box] = ()) -> list[ChipsEvent]:
         """`attention` holds the places that matter: they are searched first, and their events never wait."""
         events = self._start_over(sight.frame) if sight.frame.y.shape != self._shape else []
-        self._trail.extend(sight)
-        self._note_changes(sight, attention)
-        self._watch_cover(sight)
+        self._note(sight.changes, sight.frame, attention)
+        if not 0 <= sight.frame.t - self._glanced < GLANCE_S:
+            self._glance(sight, attention)
         ready = [spot for spot, time in self._due.items() if time <= sight.frame.t and not spot.covered]
-        ready.sort(key=lambda spot: not any(map(spot.box.overlaps, attention)))
-        for spot in ready[:MOST_LOOKS]:
-            change = self._check(spot, spot.stack, sight) if spot.stack else self._confirm(spot, sight)
-            if change and spot.stack:
-                events += self._announcer.report(change, spot.stack, sight.frame, attention)
+        if ready:
+            events += self._look(ready, sight, attention)
         self._search(sight, BUDGET - LOOK_COST * len(ready))
         return events + self._announcer.due(sight.frame)
 
@@ -72,18 +73,34 @@ class ChipTracker:
         self.stacks, self._spots, self._due = [], [], {}
         return events
 
-    def _note_changes(self, sight: Sight, attention: Sequence[Box]) -> None:
-        radius = self._searches.radius or sight.frame.width / USUAL_ACROSS
-        for change in sight.changes + self._lookout.step(sight, attention, radius):
-            self._searches.add(change, sight.frame, attention)
-            reach = change.box.grown(0.8 * radius)
+    def _note(self, changes: list[Change], frame: Frame, attention: Sequence[Box]) -> None:
+        for change in changes:
+            self._searches.add(change, frame, attention)
+            reach = change.box.grown(0.8 * self._searches.likely_radius(frame))
             for spot in self._spots:
                 if reach.contains(spot.centre):
                     self._disturb(spot, change.since)
 
+    def _glance(self, sight: Sight, attention: Sequence[Box]) -> None:
+        frame, self._glanced = sight.frame, sight.frame.t
+        self._trail.extend(sight)
+        self._note(self._lookout.step(sight, attention, self._searches.likely_radius(frame)), frame, attention)
+        self._watch_cover(sight)
+
+    def _look(self, ready: list[Spot], sight: Sight, attention: Sequence[Box]) -> list[ChipsEvent]:
+        """Watched places come first. A stack elsewhere, such as a player's own, is then left alone for a while."""
+        events: list[ChipsEvent] = []
+        watched = [spot for spot in ready if any(map(spot.box.overlaps, attention))]
+        for spot in (watched or ready)[:MOST_LOOKS]:
+            change = self._check(spot, spot.stack, sight) if spot.stack else self._confirm(spot, sight)
+            spot.left_until = -inf if watched or not attention else sight.frame.t + LEFT_ALONE_S
+            if change and spot.stack:
+                events += self._announcer.report(change, spot.stack, sight.frame, attention)
+        return events
+
     def _disturb(self, spot: Spot, since: float) -> None:
         if spot not in self._due:
-            self._due[spot], spot.disturbed = -inf, since
+            self._due[spot], spot.disturbed = spot.left_until, since
             if spot.stack:
                 spot.stack.disturbed = since
 
