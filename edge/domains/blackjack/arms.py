@@ -3,14 +3,17 @@
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 from math import dist
 
 from edge.domains.blackjack.layout import Layout
 from edge.domains.blackjack.table_events import DEALER
-from edge.extraction.sight import Hand
-from edge.geometry import Point
+from edge.extraction.sight import Hand, Sight
+from edge.geometry import Box, Point
 
-STILL_RADII = 0.6
+STILL_RADII, REST_RADII = 0.6, 0.2
+LEAST_ARM, WHOLE_ARM = 0.4, 0.85
+"""Shares of the way from a player's hand back to the bets."""
 LOST_SECONDS = 0.25
 LONG_STOP_SECONDS = 1.0
 HANDLING_SECONDS = 4.0
@@ -19,21 +22,36 @@ MOST_VOTES = 60
 DOUBTED = 0.7
 
 
+@dataclass(slots=True)
+class History:
+    """What one hand has shown so far."""
+
+    from_the_rail: bool
+    votes: Counter[int] = field(default_factory=Counter)
+    """Whose it seemed to be, by the number of frames."""
+
+
 @dataclass(slots=True, eq=False)
 class Stop:
     start: float
     end: float
     poses: list[Hand]
+    history: History
     who: int = DEALER
-    reported: bool = False
-    earlier: "Counter[int]" = field(default_factory=Counter)
-    """Whose the same hand seemed to be at its other stops, by the number of frames."""
     trust: float = 1.0
-    """How far the signs agree on `who`."""
+    """How far the signs agree that this is a hand, and that it is `who`'s."""
+    reported: bool = False
 
     @property
     def seconds(self) -> float:
         return self.end - self.start
+
+    @property
+    def rest(self) -> float:
+        """For how long the hand was quite still, as it is not where a wave turns round."""
+        middle = self.hand
+        still = sum(dist(hand.centre, middle.centre) < REST_RADII * middle.radius for hand in self.poses)
+        return min(self.seconds, LONG_STOP_SECONDS) * still / max(len(self.poses) - 1, 1)
 
     @property
     def at(self) -> float:
@@ -58,8 +76,9 @@ class Arms:
         """By hand."""
         self._stops: deque[Stop] = deque(maxlen=MOST_STOPS)
 
-    def step(self, hands: list[Hand], t: float) -> list[Stop]:
+    def step(self, sight: Sight) -> list[Stop]:
         """Returns each stop once: when it ends, or when it has lasted long."""
+        hands, t = sight.hands, sight.frame.t
         ended: list[Stop] = []
         for hand in hands:
             stop = self._current.get(hand.id)
@@ -67,10 +86,14 @@ class Arms:
                 stop.end = t
                 if not stop.reported:
                     stop.poses.append(hand)
+                    if len(stop.poses) == 2:
+                        self._look_for_arm(stop, sight)
                     ended += self._report(stop) if t - stop.start >= LONG_STOP_SECONDS else ()
                 continue
             ended += self._report(stop) if stop else ()
-            self._current[hand.id] = Stop(t, t, [hand], earlier=stop.earlier if stop else Counter())
+            self._current[hand.id] = Stop(
+                t, t, [hand], stop.history if stop else History(self._layout.is_behind_the_bets(hand.centre))
+            )
         if len(self._current) > len(hands):
             for lost in [key for key, stop in self._current.items() if t - stop.end > LOST_SECONDS]:
                 ended += self._report(self._current.pop(lost))
@@ -100,19 +123,38 @@ class Arms:
         self._stops.append(stop)
         return [stop]
 
+    def _look_for_arm(self, stop: Stop, sight: Sight) -> None:
+        """A card or the dealer's elbow can pass for a hand. A player's ends an arm that leads back past the bets."""
+        hand, layout = stop.hand, self._layout
+        if layout.is_behind_the_bets(hand.centre):
+            stop.history.from_the_rail = True
+        elif layout.owner(hand.centre, hand.entry) != DEALER:
+            way = takewhile(lambda point: not layout.is_behind_the_bets(point), _steps(hand.centre, hand.entry, hand))
+            covered = [sight.hidden(Box.around(point, hand.radius)) > 0.2 for point in way]
+            beyond = 2 * hand.tip[0] - hand.centre[0], 2 * hand.tip[1] - hand.centre[1]
+            whole = sum(covered) >= WHOLE_ARM * len(covered) and sight.hidden(Box.around(beyond, hand.radius)) < 0.2
+            if not whole and not (stop.history.from_the_rail and sum(covered) >= LEAST_ARM * len(covered)):
+                stop.trust = DOUBTED
+
     def _attribute(self, stop: Stop) -> None:
         """Where the arm enters decides. Taking the dealer for a player is the worst mistake, so that is checked."""
-        hand, votes = stop.hand, stop.earlier
+        hand, votes = stop.hand, stop.history.votes
         now = self._layout.owner(hand.centre, hand.entry)
         if votes.total() > MOST_VOTES:
             votes.subtract({who: count // 2 for who, count in votes.items()})
         votes[now] += len(stop.poses)
         if now == DEALER:
-            stop.who = DEALER
+            stop.who, stop.trust = DEALER, 1.0
             return
         stop.who = max((who for who in votes if who != DEALER), key=votes.__getitem__)
         if 2 * votes[DEALER] > votes.total() or not self._layout.points_at_dealer(hand.centre, hand.tip):
             stop.trust = DOUBTED
+
+
+def _steps(start: Point, end: Point, hand: Hand) -> Iterator[Point]:
+    count = int(dist(start, end) / hand.radius)
+    for step in range(1, count):
+        yield start[0] + (end[0] - start[0]) * step / count, start[1] + (end[1] - start[1]) * step / count
 
 
 def _fingers(hand: Hand) -> Point:

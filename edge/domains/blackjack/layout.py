@@ -72,6 +72,10 @@ class Layout:
         """As a player's fingers do, and never the dealer's over the players' side of the table."""
         return self.dealer.outside(tip) < self.dealer.outside(hand)
 
+    def is_behind_the_bets(self, point: Point) -> bool:
+        seat = self.nearest_bet(point)
+        return self._behind(seat, point) > 0
+
     def sideways(self, seat: int, point: Point) -> float:
         """How far a point is to one side of the line from the dealer to the seat."""
         (x, y), (along_x, along_y) = self.bets[seat].centre, self.outward[seat]
@@ -82,9 +86,11 @@ class Layout:
 
     def _from_chair(self, seat: int, point: Point) -> float:
         """The distance from the line that runs from the bet away from the table: the player sits somewhere on it."""
+        return hypot(self.sideways(seat, point), min(self._behind(seat, point), 0))
+
+    def _behind(self, seat: int, point: Point) -> float:
         (x, y), (along_x, along_y) = self.bets[seat].centre, self.outward[seat]
-        behind = (point[0] - x) * along_x + (point[1] - y) * along_y
-        return hypot(self.sideways(seat, point), min(behind, 0))
+        return (point[0] - x) * along_x + (point[1] - y) * along_y
 
     def _away_from_dealer(self, seat: int) -> Point:
         start = self.cards[self._nearest_cards(self.bets[seat].centre)].centre

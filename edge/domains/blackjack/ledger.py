@@ -65,7 +65,8 @@ class Ledger:
         self.hole: float = NEVER
         self.stakes: dict[int, float | None] = {}
         self.insured: set[int] = set()
-        self.raised: set[int] = set()
+        self.raised: dict[int, float] = {}
+        """By seat, when a stack was last put beside the wager."""
         self.settlements: list[TableEvent] = []
         self.lays: list[TableEvent] = []
         """Those that no card explains: each may be a card that was not read."""
@@ -89,12 +90,12 @@ class Ledger:
                 self._claim_lay(event)
                 self._part(event.seat, event.hand, self.cards.get(event.slot))
             case "sweep":
-                _take_same_act(self.lays, event)
+                take_same_act(self.lays, event)
                 self._sweep(event)
             case "stake":
                 self.stakes[event.seat] = event.amount
             case "add" if event.confidence > 0.9:
-                self.raised.add(event.seat)
+                self.raised[event.seat] = event.at
             case "insure":
                 self.insured.add(event.seat)
             case "pay" | "take" | "left":
@@ -106,14 +107,14 @@ class Ledger:
         insort(self._hand(lay.seat, lay.hand).cards, Card(UNREAD, lay.at, lay.confidence, True), key=attrgetter("at"))
 
     def _lay(self, lay: TableEvent) -> None:
-        event = _take_same_act(self._awaiting_lay, lay)
+        event = take_same_act(self._awaiting_lay, lay)
         if event is None:
             self.lays.append(lay)
         elif event.slot in self.cards:
             self.cards[event.slot].laid = True
 
     def _claim_lay(self, event: TableEvent) -> bool:
-        laid = _take_same_act(self.lays, event) is not None
+        laid = take_same_act(self.lays, event) is not None
         if not laid:
             self._awaiting_lay.append(event)
         return laid
@@ -165,7 +166,7 @@ def _is_pair(hand: Hand) -> bool:
     return len(ranks) == 2 and (UNREAD in ranks or VALUES[ranks[0]] == VALUES[ranks[1]])
 
 
-def _take_same_act(events: list[TableEvent], other: TableEvent) -> TableEvent | None:
+def take_same_act(events: list[TableEvent], other: TableEvent) -> TableEvent | None:
     for place, event in enumerate(events):
         if event.seat == other.seat and abs(event.at - other.at) < SAME_ACT_SECONDS:
             return events.pop(place)

@@ -6,7 +6,7 @@ from edge.domains.blackjack import accusations
 from edge.domains.blackjack.accusations import Accusation
 from edge.domains.blackjack.audit import Audit
 from edge.domains.blackjack.counting import UNREAD, total
-from edge.domains.blackjack.ledger import NEVER, Ledger, result
+from edge.domains.blackjack.ledger import NEVER, Ledger, result, take_same_act
 from edge.domains.blackjack.rules import Rules
 from edge.domains.blackjack.strategy import allowed_plays, best_play
 from edge.domains.blackjack.table_events import DEALER, TableEvent, doubt
@@ -15,6 +15,7 @@ HOLE_WITHIN_SECONDS = 2.5
 FIRST_CARD_GRACE_SECONDS = 0.2
 RAISE_SEEN_AS_TOUCH = 0.03
 """The chance that the second stack of a double or a split is not made out, so that only a touch is seen."""
+RAISING_SECONDS = 1.0
 ODD_RAISE = 0.01
 SURE_OF_STAND = 1e-4
 
@@ -40,6 +41,8 @@ class Narrator:
         self._ledger, self._rules, self._shoe_game, self._trusting = ledger, rules, shoe_game, trusting
         self._audit = Audit(ledger, rules)
         self._told: set[int] = set()
+        self._told_lays: list[TableEvent] = []
+        """Those that were told as cards, which may yet be read."""
         self._stand_doubt = 1.0
 
     def tell(self, event: TableEvent) -> list[Symbol]:
@@ -47,7 +50,9 @@ class Narrator:
             case "card" | "down":
                 return self._card(event)
             case "lay":
-                return self._lay(event)
+                symbols = self._lay(event)
+                self._told_lays += [event] * len(symbols)
+                return symbols
             case "pay" | "take" | "left":
                 return self._stand(event) + self._settlement(event)
             case "sweep":
@@ -61,11 +66,15 @@ class Narrator:
         return []
 
     def _card(self, event: TableEvent) -> list[Symbol]:
-        if event.kind == "down" and event.seat == DEALER:
-            return [_plain(event, "hole")]
+        hole = event.kind == "down" and event.seat == DEALER
         if event.slot in self._told:
             return []
-        self._told.add(event.slot)
+        if not hole:
+            self._told.add(event.slot)
+        if take_same_act(self._told_lays, event):
+            return []
+        if hole:
+            return [_plain(event, "hole")]
         if event.seat != DEALER:
             return [_plain(event, "card")]
         earlier = sum(card.at < event.at for card in self._ledger.dealer.cards)
@@ -143,6 +152,8 @@ class Narrator:
         out = [card for card in ledger.cards.values() if card.at < event.at - FIRST_CARD_GRACE_SECONDS]
         if not out or event.seat in ledger.stakes or event.at > ledger.dealer.revealed:
             return []
+        if any(hand.ranks(event.at) for hand in ledger.hands_of(event.seat)):
+            return []  # No dealer deals to an empty spot, so the bet was there and was not seen.
         unstarted = min(doubt(card.confidence) * (0.1 if card.laid else 10) for card in out)
         spurious = doubt(event.confidence) + unstarted
         return [Symbol(event.seat, {"bet": 1}, spurious, event.at, accusations.by_player(event))]
@@ -164,6 +175,8 @@ class Narrator:
         if event.kind == "add":
             readings = {"tip": 1.0} | dict.fromkeys(self._raises(event), 1.0)
             return [Symbol(event.seat, readings, doubt(event.confidence), event.at)]
+        if abs(event.at - self._ledger.raised.get(event.seat, NEVER)) < RAISING_SECONDS and event.kind != "switch":
+            return []
         readings = {str(event.kind): 1.0}
         if event.kind in ("touch", "cap", "pinch"):
             readings |= {play: RAISE_SEEN_AS_TOUCH * odds for play, odds in self._raises(event).items()}

@@ -149,7 +149,7 @@ class Piles:
     def _same_card(self, card: Card, since: float) -> tuple[Pile, Slot] | None:
         """The card out of sight that this one is, slid or turned, or that lay where this one lies."""
         unseen = [(pile, slot) for pile in self.piles for slot in pile.slots if not slot.shows]
-        for pile, slot in sorted(unseen, key=lambda pair: (not _alike(pair[1], card), self._apart(pair[1], card))):
+        for pile, slot in sorted(unseen, key=lambda pair: self._unlikeness(pair[1], card)):
             missed, away = slot.gone is not None or slot.card.missed_at is not None, self._apart(slot, card)
             if _alike(slot, card) and away < SLID and (missed or pile.is_pair):
                 return pile, slot
@@ -159,6 +159,9 @@ class Piles:
                 if away < (SLID if turned else SAME_PLACE):
                     return pile, slot
         return None
+
+    def _unlikeness(self, slot: Slot, card: Card) -> tuple[bool, bool, float]:
+        return not _alike(slot, card), slot.rank != UNREAD, self._apart(slot, card)
 
     def _replace(self, pile: Pile, slot: Slot, card: Card, key: Key, since: float) -> Iterator[TableEvent]:
         before, was_swept = slot.rank, pile.swept is not None
@@ -233,7 +236,7 @@ def _swept_at(pile: Pile, t: float) -> float | None:
     if showing:
         pile.shown = t
     if gone and (not showing or len(gone) > 2 * showing):
-        return max(gone)
+        return max(*gone, pile.shown - 0.5)
     return pile.shown if t - pile.shown > UNSEEN_SECONDS else None
 
 

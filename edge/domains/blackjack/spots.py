@@ -10,8 +10,10 @@ from edge.domains.blackjack.approaches import Approaches
 from edge.domains.blackjack.arms import Arms, ramp
 from edge.domains.blackjack.layout import Layout
 from edge.domains.blackjack.table_events import DEALER, Kind, TableEvent
-from edge.geometry import Point
+from edge.extraction.sight import Sight
+from edge.geometry import Box, Point
 from edge.objects.chips.stack import Stack
+from edge.objects.chips.tracker import ChipTracker
 
 CALM_SECONDS = 0.3
 """A visit's changes are gathered for this long, so that a second stack is not taken for a touch of the first."""
@@ -95,15 +97,24 @@ class Spots:
             sure = wager.confidence * (0.6 + 0.4 * ramp(away, 1.2, 2.0)) * (1 if spot.disturbed is None else 0.97)
             yield TableEvent("left", sweep.at, seat=spot.seat, confidence=sure)
 
-    def step(self, stacks: list[Stack], t: float) -> Iterator[TableEvent]:
-        by_seat = self._sort(stacks)
+    def step(self, chips: ChipTracker, sight: Sight) -> Iterator[TableEvent]:
+        by_seat, t = self._sort(chips.stacks), sight.frame.t
         for spot in self._spots.values():
             here = by_seat.get(spot.seat, [])
             self._notice(spot, here, t)
             if spot.disturbed is None:
                 continue
+            if self._may_yet_show(spot, chips, sight):
+                spot.stirred = t
             if t - spot.stirred >= CALM_SECONDS or t - spot.disturbed >= LONGEST_VISIT_SECONDS:
                 yield from self._read(spot, {stack.id: Seen.of(stack) for stack in here}, spot.disturbed, t)
+
+    def _may_yet_show(self, spot: Spot, chips: ChipTracker, sight: Sight) -> bool:
+        """A second stack comes to light later than the first is uncovered."""
+        if not spot.wagers or len(spot.signature) > len(spot.stacks):
+            return False
+        around = Box.around(spot.wagers[0].centre, 2.2 * spot.wagers[0].radius)
+        return chips.unread(around) or sight.hidden(around) > 0.15
 
     def _sort(self, stacks: list[Stack]) -> dict[int, list[Stack]]:
         if len(self._seats) > 2 * len(stacks):
@@ -191,7 +202,7 @@ class Spots:
             away, stop = self._arms.nearest(wager.centre, since, t, dealer=False)
             if stop and stop.start > spot.judged and wager.id in spot.stacks and away < 1.5 and stop.seconds > 0.1:
                 spot.judged = stop.at
-                sure = 0.4 + 0.57 * ramp(away, 1.5, 0.7) * ramp(stop.seconds, 0.1, 0.35)
+                sure = 0.4 + 0.57 * ramp(away, 1.5, 0.7) * ramp(stop.rest, 0.15, 0.35)
                 yield TableEvent("touch", stop.at, stop.who, spot.seat, sure * stop.trust)
 
     def _first_chips(self, spot: Spot, new: list[Seen], since: float, t: float) -> Iterator[TableEvent]:

@@ -41,7 +41,7 @@ class Watcher:
     def step(self, scene: Scene) -> list[TableEvent]:
         sight, t = scene.sight, scene.sight.frame.t
         events: list[TableEvent] = []
-        for stop in self._arms.step(sight.hands, t):
+        for stop in self._arms.step(sight):
             events += self._reaches.stopped(stop, self._piles)
         for match in self._signals.step(t, self._signalling(sight.hands)):
             events += self._signal(match)
@@ -51,7 +51,7 @@ class Watcher:
         if t >= self._next_look:
             self._next_look = t + LOOK_EVERY_SECONDS
             self._approaches.step(sight)
-            events += self.spots.step(scene.chips.stacks, t)
+            events += self.spots.step(scene.chips, sight)
             events += self._cards(scene, t)
             events += self._reaches.insurance(scene.chips.stacks, offered=self._piles.in_play)
             events += self._cover(sight)
