@@ -30,6 +30,16 @@ class Event(Record):
         return " ".join(f"{key}={value}" for key, value in details.items())
 
 
+class Moment(Record):
+    """One step of the game that led to an alert."""
+
+    at: Seconds
+    seat: int | None
+    """Null for the dealer."""
+    kind: str
+    rank: str | None = None
+
+
 class Alert(Event):
     """Something that a person should look at. Alerts are stored first, dropped last and come with evidence."""
 
@@ -43,6 +53,8 @@ class Alert(Event):
     """One sentence that an operator can act on."""
     doubtful: bool = False
     """The rule fires so often that the set-up is the likelier cause."""
+    timeline: list[Moment] = []
+    """The round so far, oldest first."""
 
     def describe(self) -> str:
         return f"{self.rule}{' (doubtful)' if self.doubtful else ''}: {self.why}"

@@ -3,12 +3,14 @@
 import math
 from bisect import insort
 from dataclasses import dataclass, field
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from edge.domains.blackjack.counting import UNREAD, VALUES, Outcome, is_natural, outcome, total
 from edge.domains.blackjack.table_events import DEALER, TableEvent
+from edge.events import Moment
 
 SAME_ACT_SECONDS = 0.45
+MOST_MOMENTS = 100
 NEVER = math.inf
 
 
@@ -64,7 +66,7 @@ class Ledger:
         """By slot."""
         self.hole: float = NEVER
         self.stakes: dict[int, float | None] = {}
-        self.insured: set[int] = set()
+        self.insured: dict[int, float] = {}
         self.raised: dict[int, float] = {}
         """By seat, when a stack was last put beside the wager."""
         self.settlements: list[TableEvent] = []
@@ -79,6 +81,18 @@ class Ledger:
 
     def hands_of(self, seat: int) -> list[Hand]:
         return sorted(self.seats.get(seat, {}).values(), key=attrgetter("revealed"))
+
+    def timeline(self) -> list[Moment]:
+        """What is believed to have happened, oldest first."""
+        hands = [self.dealer, *self.hands]
+        steps: list[tuple[float, int, str, str | None]] = [(self.hole, DEALER, "down", None)]
+        steps += [(card.at, hand.seat, "card", card.rank) for hand in hands for card in hand.cards]
+        steps += [(hand.swept, hand.seat, "sweep", None) for hand in hands]
+        steps += [(at, seat, "add", None) for seat, at in self.raised.items()]
+        steps += [(at, seat, "insure", None) for seat, at in self.insured.items()]
+        steps += [(act.at, act.seat, act.kind, None) for act in self.settlements if act.kind != "left"]
+        steps = sorted((step for step in steps if step[0] < NEVER), key=itemgetter(0))[-MOST_MOMENTS:]
+        return [Moment(at=at, seat=seat or None, kind=kind, rank=rank) for at, seat, kind, rank in steps]
 
     def enter(self, event: TableEvent) -> None:
         match event.kind:
@@ -97,7 +111,7 @@ class Ledger:
             case "add" if event.confidence > 0.9:
                 self.raised[event.seat] = event.at
             case "insure":
-                self.insured.add(event.seat)
+                self.insured[event.seat] = event.at
             case "pay" | "take" | "left":
                 self.settlements.append(event)
 

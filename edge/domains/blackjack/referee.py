@@ -58,7 +58,7 @@ class Referee:
         """Costs nothing until something is due."""
         if now < self._due or self.round is None:
             return []
-        told = self._alerts(self.round.advance(now), now)
+        told = self._alerts(self.round.advance(now), self.round, now)
         over = self._over_at(self.round)
         if now >= over:
             return told + self._close(now)
@@ -117,7 +117,7 @@ class Referee:
         game.moves += self._clearings
         self._clearings.clear()
         proved, record = game.close(now)
-        told = [*self._alerts(proved, now), record]
+        told = [*self._alerts(proved, game, now), record]
         if record.verdict != "unseen":
             told += self.setup.round_ended(game.ledger, now)
         self._statistics.add(record)
@@ -132,13 +132,17 @@ class Referee:
         again, self._tray_touched = event.at < self._tray_touched + SAME_ACT_SECONDS, event.at
         if self.round:
             self.round.proved.append(accusation)
-        return [] if again else self._alerts([accusation], now)
+        return [] if again else self._alerts([accusation], self.round, now)
 
-    def _alerts(self, proved: list[Accusation], now: float) -> list[Event]:
+    def _alerts(self, proved: list[Accusation], game: Round | None, now: float) -> list[Event]:
         told: list[Event] = []
         for act in proved:
             doubtful, notices = self.setup.weigh(act, now)
             if not doubtful:
                 self._statistics.errors[act.rule] += 1
-            told += [*notices, Alert(t=now, rule=act.rule, seat=act.seat, at=act.at, why=act.why, doubtful=doubtful)]
+            timeline = game.ledger.timeline() if game else []
+            alert = Alert(
+                t=now, rule=act.rule, seat=act.seat, at=act.at, why=act.why, doubtful=doubtful, timeline=timeline
+            )
+            told += [*notices, alert]
         return told

@@ -61,6 +61,7 @@ def test_a_violation_gives_one_alert_in_good_time(rule):
     assert score_alerts([violation], said).found
     assert alert.rule == rule
     assert not alert.doubtful
+    assert alert.timeline[0].rank in {hand.ranks[0] for hand in games[1].hands}
     assert alert.t < violation.end + 2
     assert verdicts(said) == ["clean", "violation", "clean"]
 
