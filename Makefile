@@ -2,11 +2,22 @@ PYTHON ?= python3
 BIN := .venv/bin
 KERNELS := $(wildcard edge/native/*.pyx edge/native/*.pxd edge/native/*.pxi edge/native/*.h)
 # Program:package pairs that the tests need from Debian.
-TEST_TOOLS := faketime:faketime mosquitto:mosquitto openssl:openssl aarch64-linux-gnu-gcc:gcc-aarch64-linux-gnu qemu-aarch64:qemu-user
+TEST_TOOLS := chromium:chromium faketime:faketime mosquitto:mosquitto openssl:openssl aarch64-linux-gnu-gcc:gcc-aarch64-linux-gnu qemu-aarch64:qemu-user systemd-analyze:systemd
+RELEASE_TOOLS := aarch64-linux-gnu-gcc:gcc-aarch64-linux-gnu cpio:cpio depmod:kmod mcopy:mtools mke2fs:e2fsprogs \
+	mkfs.vfat:dosfstools mksquashfs:squashfs-tools patchelf:patchelf sfdisk:fdisk systemd-sysusers:systemd
+BOOT_TOOLS := nc.openbsd:netcat-openbsd qemu-system-aarch64:qemu-system-arm
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 export PATH := $(CURDIR)/$(BIN):$(PATH):/usr/sbin
 
-.PHONY: demo test lint tools clean
+# The cross compiler only recommends its C library.
+define install
+@missing=$$(for pair in $(1); do command -v $${pair%:*} >/dev/null || echo $${pair#*:}; done); \
+if [ -n "$$missing" ]; then \
+	$(SUDO) apt-get update -qq && $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --install-recommends $$missing; \
+fi
+endef
+
+.PHONY: demo test lint tools deb image test-boot clean
 
 demo: .venv/product
 	$(BIN)/catwalk demo
@@ -21,10 +32,19 @@ lint: .venv/dev
 	$(BIN)/mypy
 
 tools:
-	@missing=$$(for pair in $(TEST_TOOLS); do command -v $${pair%:*} >/dev/null || echo $${pair#*:}; done); \
-	if [ -n "$$missing" ]; then \
-		$(SUDO) apt-get update -qq && $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $$missing; \
-	fi
+	$(call install,$(TEST_TOOLS))
+
+deb: .venv/dev
+	$(call install,$(RELEASE_TOOLS))
+	$(BIN)/python -m release deb
+
+image: .venv/dev
+	$(call install,$(RELEASE_TOOLS))
+	$(BIN)/python -m release image $(BOARD)
+
+test-boot: .venv/dev
+	$(call install,$(TEST_TOOLS) $(RELEASE_TOOLS) $(BOOT_TOOLS))
+	$(BIN)/python -m tests.boot $(SEED)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

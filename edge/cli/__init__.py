@@ -20,7 +20,11 @@ COMMANDS = {
     "train": "Learn an action from a clip.",
     "grammar": "Learn the blackjack grammar's weights from logged rounds.",
     "check": "Validate a config.",
+    "console": "Serve the control room in a browser.",
     "ctl": "Command a device over MQTT or serial.",
+    "enrol": "Make the broker's accounts and each card's files.",
+    "doctor": "Check a board and say how to fix its faults.",
+    "bench": "Measure what this board can sustain.",
     "schema": "Print the JSON Schemas.",
 }
 # These pools cost more to wake than our small arrays take to process. They are read at import.

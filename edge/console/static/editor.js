@@ -1,0 +1,159 @@
+// The camera's picture, with what the device sees in it, and zones that can be drawn and dragged.
+import { fill, svg } from "./dom.js";
+import { centre, distance, shifted } from "./geometry.js";
+import { blackjackLayout } from "./layout.js";
+
+const WIDTH = 1000;
+const CLOSING = 0.015;
+const UNDO_STEPS = 100;
+
+export const zoneLabel = ({ name, role, seat }) => name ?? (seat ? `${role}-${seat}` : role);
+const inPicture = (polygon) => polygon.map((point) => point.map((value) => Number(Math.min(Math.max(value, 0), 1).toFixed(4))));
+
+export class Editor {
+  chosen = null;
+  /** The indexes of zones that have a problem. */
+  wrong = [];
+  /** A zone that is being drawn. */
+  sketch = null;
+  /** A layout that is being fitted: its `seats` and its `frame`. */
+  layout = null;
+  #height = WIDTH * 0.5625;
+  #past = [];
+  #layers = { picture: svg("image", { width: WIDTH }), zones: svg("g"), seen: svg("g.seen") };
+  element = svg("svg.editor", { onpointerdown: (event) => this.#addCorner(event) }, Object.values(this.#layers));
+
+  /** `onchange` is called after each edit, and when the choice or the tool changes. */
+  constructor(zones, onchange) {
+    Object.assign(this, { zones, onchange });
+    this.draw();
+  }
+
+  showPicture({ data, width, height, seen }) {
+    this.#layers.picture.setAttribute("href", `data:image/jpeg;base64,${data}`);
+    const reshaped = this.#height !== (WIDTH * height) / width;
+    this.#height = (WIDTH * height) / width;
+    if (reshaped) this.draw();
+    const disc = ({ centre: at, radius }) => svg("circle", { ...this.#place(at, "c"), r: radius * WIDTH });
+    fill(this.#layers.seen, seen && [
+      seen.hands.map((hand) => [disc(hand), svg("text", this.#place(hand.centre), `hand ${hand.id}`)]),
+      seen.cards.map(({ outline, rank, suit }) => [this.#shape("polygon", outline), svg("text", this.#place(centre(outline)), `${rank}${suit}`)]),
+      seen.chips.map(disc),
+    ]);
+  }
+
+  /** Sets the tool or the choice, and drops the others. */
+  use({ chosen = null, sketch = null, layout = null } = {}) {
+    Object.assign(this, { chosen, sketch, layout });
+    this.draw();
+    this.onchange();
+  }
+
+  fit(seats, frame) {
+    if (!this.layout) this.#remember();
+    this.#stretch(seats, frame);
+    this.use({ layout: { seats, frame } });
+  }
+
+  finish() {
+    if (!this.sketch) return this.use();
+    if (this.sketch.polygon.length < 3) return;
+    this.#remember();
+    this.zones.push(this.sketch);
+    this.use({ chosen: this.zones.length - 1 });
+  }
+
+  remove(index) {
+    this.#remember();
+    this.zones.splice(index, 1);
+    this.use();
+  }
+
+  nudge(by) {
+    if (this.chosen === null) return;
+    this.#remember();
+    this.zones[this.chosen].polygon = inPicture(shifted(this.zones[this.chosen].polygon, by));
+    this.use({ chosen: this.chosen });
+  }
+
+  undo() {
+    this.zones = this.#past.pop() ?? this.zones;
+    this.use();
+  }
+
+  draw() {
+    this.element.setAttribute("viewBox", `0 0 ${WIDTH} ${this.#height}`);
+    this.element.classList.toggle("drawing", Boolean(this.sketch));
+    fill(this.#layers.zones, this.zones.map((zone, index) => this.#zone(zone, index)), this.#tool());
+  }
+
+  #zone(zone, index) {
+    const looks = [zone.role === "table" && "table", index === this.chosen && "chosen", this.wrong.includes(index) && "wrong"];
+    const onpointerdown = (event) => {
+      if (this.sketch) return;
+      this.use({ chosen: index });
+      this.#drag(event, zone.polygon, null, (polygon) => (zone.polygon = inPicture(polygon)));
+    };
+    const shape = this.#shape(`polygon.zone.${looks.filter(Boolean).join(".")}`, zone.polygon, { onpointerdown });
+    return [shape, zone.role !== "table" && svg("text", { ...this.#place(centre(zone.polygon)), dy: 4 }, zoneLabel(zone))];
+  }
+
+  #tool() {
+    const { sketch, layout } = this;
+    const zone = this.zones[this.chosen];
+    if (sketch) return [this.#shape("polyline.sketch", sketch.polygon), this.#handles(sketch.polygon)];
+    if (zone) return this.#handles(zone.polygon, (polygon) => (zone.polygon = inPicture(polygon)));
+    if (!layout) return null;
+    const move = (frame) => this.#stretch(layout.seats, (layout.frame = frame));
+    const onpointerdown = (event) => this.#drag(event, layout.frame, null, move);
+    return [this.#shape("polygon.frame", layout.frame, { onpointerdown }), this.#handles(layout.frame, move)];
+  }
+
+  #handles(polygon, move) {
+    return polygon.map((point, corner) =>
+      svg("circle.handle", { ...this.#place(point, "c"), r: 5, onpointerdown: (event) => move && this.#drag(event, polygon, corner, move) }));
+  }
+
+  /** Moves one corner of the polygon with the pointer, or all of them. */
+  #drag(event, polygon, corner, move) {
+    const [[x, y], dragging] = [this.#pointer(event), new AbortController()];
+    const { signal } = dragging;
+    addEventListener("pointermove", () => this.layout || this.#remember(), { signal, once: true });
+    addEventListener("pointermove", (moved) => {
+      const [u, v] = this.#pointer(moved);
+      move(corner === null ? shifted(polygon, [u - x, v - y]) : polygon.with(corner, [u, v]));
+      this.draw();
+    }, { signal });
+    for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => { dragging.abort(); this.onchange(); }, { signal });
+  }
+
+  #addCorner(event) {
+    document.activeElement.blur();
+    if (!this.sketch) return event.target === this.#layers.picture && this.use();
+    const [[point], corners] = [inPicture([this.#pointer(event)]), this.sketch.polygon];
+    if ([corners[0], corners.at(-1)].some((corner) => corner && distance(corner, point) < CLOSING)) return this.finish();
+    corners.push(point);
+    this.draw();
+  }
+
+  #stretch(seats, frame) {
+    this.zones = blackjackLayout(seats, frame).map((zone) => ({ ...zone, polygon: inPicture(zone.polygon) }));
+  }
+
+  #remember() {
+    this.#past = [...this.#past.slice(-UNDO_STEPS), structuredClone(this.zones)];
+  }
+
+  #pointer({ clientX, clientY }) {
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(this.element.getScreenCTM().inverse());
+    return [x / WIDTH, y / this.#height];
+  }
+
+  #place([x, y], prefix = "") {
+    return { [`${prefix}x`]: x * WIDTH, [`${prefix}y`]: y * this.#height };
+  }
+
+  #shape(selector, polygon, attributes = {}) {
+    return svg(selector, { points: polygon.map(([x, y]) => [x * WIDTH, y * this.#height]).join(" "), ...attributes });
+  }
+}
