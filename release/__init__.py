@@ -1,1 +1,1 @@
-"""Builds the arm64 package and the card images on any Debian machine, without root and without emulation."""
+"""Builds the arm64 package and the card images on a Debian machine of any kind, without emulation."""

@@ -30,6 +30,12 @@ def sysroot() -> Path:
     return stage("sysroot", names, make)
 
 
+def packages(*names: str) -> list[Path]:
+    """The .deb files that some of the sysroot came from."""
+    files = (CACHE / line for line in (sysroot() / "packages").read_text().splitlines())
+    return [file for file in files if file.name.split("_")[0] in names]
+
+
 def wheels(name: str, requirements: Sequence[str]) -> Path:
     """At the versions that are installed here, since those are what the tests have run with."""
     pins = sorted({f"{each.name}=={each.version}" for each in distributions() if each.name != "catwalk-edge"})

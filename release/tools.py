@@ -20,7 +20,7 @@ def run(*command: object, **options: Any) -> str:
     """The program's output. Raises InputError, with the end of what it said."""
     program = shutil.which(str(command[0]), path=f"{os.environ['PATH']}:/usr/sbin:/sbin")
     if not program:
-        raise InputError(f"This needs {command[0]}, which `make tools release-tools` installs.")
+        raise InputError(f"This needs {command[0]}, which the Makefile's targets install.")
     done = subprocess.run([program, *map(str, command[1:])], capture_output=True, text=True, **options)
     if done.returncode:
         raise InputError(f"{command[0]} failed:\n{done.stdout[-2000:]}{done.stderr[-3000:]}")
@@ -65,3 +65,8 @@ def write(path: Path, text: str) -> Path:
 def remove(folder: Path, *patterns: str) -> None:
     for path in [path for pattern in patterns for path in folder.glob(pattern)]:
         shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
+
+
+def link(source: Path, target: Path) -> None:
+    """A copy of a folder that shares its files, so they must be replaced and never written to."""
+    run("cp", "-al", "--remove-destination", "--no-target-directory", source, target)

@@ -55,11 +55,13 @@ class CameraSettings(Settings):
     source: Annotated[
         Source, PlainValidator(parse_source), PlainSerializer(source_name), WithJsonSchema({"type": "string"})
     ] = "auto"
-    """A device such as `/dev/video0`, an `rtsp://` address, a video file or a folder of pictures. `auto` is the
-    first USB camera."""
+    """A device such as `/dev/video0`, `csi`, an `rtsp://` address, a video file or a folder of pictures. `auto` is
+    the first USB camera, or else the CSI camera."""
     width: Annotated[int, Field(ge=64, le=8192)] = 1920
-    """The width to ask a USB camera for. It gives the nearest size that it has."""
+    """The width to ask a USB or CSI camera for. A USB camera gives the nearest size that it has."""
     height: Annotated[int, Field(ge=64, le=8192)] = 1080
-    """The height to ask a USB camera for."""
+    """The height to ask for."""
     fps: Annotated[float, Field(ge=1, le=240)] = 30
-    """Frames a second: what to ask a USB camera for, and the pace of a folder of pictures."""
+    """Frames a second: what to ask a camera for, and the pace of a folder of pictures."""
+    mains_hz: Literal[50, 60] | None = None
+    """The frequency of the mains, so that lamps do not flicker in the picture. Unset, the camera chooses."""

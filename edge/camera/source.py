@@ -1,19 +1,23 @@
 """Opens any source of frames."""
 
+import shutil
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import av
 from av.container import InputContainer
 from pydantic import SecretStr
 
+from edge.boards.profile import this_board
+from edge.camera.csi import PROGRAMS, CsiCamera
 from edge.camera.pictures import Pictures, is_picture, pictures_in
 from edge.camera.settings import CameraSettings, Source, source_name
+from edge.camera.usb import UsbCamera, open_usb
 from edge.camera.video import Video, cause
 from edge.errors import InputError
 
-Footage = Video | Pictures
+Footage = Video | Pictures | UsbCamera | CsiCamera
 """Iterates over Frames once. Has `name`, `fps`, `duration` (seconds, if known) and `live`."""
 
 # No playlists or other formats that name further files or addresses.
@@ -39,50 +43,47 @@ def open_source(source: Source, camera: CameraSettings | None = None) -> Iterato
 
     `camera` has the size and rate to ask for. Frames stay valid for as long as they are held; do not write to them.
     """
-    camera = camera or CameraSettings()
     source = find_camera() if source == "auto" else source
-    name = source_name(source)
-    try:
-        opened = _open(source, camera)
-    except av.InvalidDataError:
-        fault = "is not a video, or is damaged or truncated" if isinstance(source, Path) else "does not speak RTSP"
-        raise InputError(f"{name} {fault}.") from None
-    except (av.FFmpegError, OSError) as error:
-        raise InputError(f"Cannot open {name}: {cause(error)}.") from None
-    if isinstance(opened, Pictures):
-        yield opened
-    else:
-        live = not isinstance(source, Path) or source.is_char_device()
-        with opened, closing(Video(opened, name, live)) as video:
-            yield video
+    with ExitStack() as stack:
+        try:
+            footage = _open(source, camera or CameraSettings(), stack)
+        except av.InvalidDataError:
+            fault = "is not a video, or is damaged or truncated" if isinstance(source, Path) else "does not speak RTSP"
+            raise InputError(f"{source_name(source)} {fault}.") from None
+        except (av.FFmpegError, OSError) as error:
+            raise InputError(f"Cannot open {source_name(source)}: {cause(error)}.") from None
+        yield footage
 
 
-def find_camera() -> Path:
-    """The first USB camera, or else the first video device. A Pi lists its codecs as video devices too."""
-    nodes = sorted(
-        V4L2_DEVICES.glob("video*"), key=lambda node: ("/usb" not in str(node.resolve()), len(node.name), node)
-    )
+def find_camera() -> Source:
+    """The first USB camera, or else the CSI port, or else the first video device. A Pi lists its codecs as those."""
+    nodes = sorted(V4L2_DEVICES.glob("video*"), key=lambda node: (len(node.name), node))
+    usb = [node for node in nodes if "/usb" in str(node.resolve())]
+    if not usb and (csi := this_board().camera.csi) and shutil.which(PROGRAMS[csi]):
+        return "csi"
     if not nodes:
         raise InputError("No camera found. Plug in a USB camera, or set camera.source.")
-    return Path("/dev", nodes[0].name)
+    return Path("/dev", (usb or nodes)[0].name)
 
 
-def _open(source: Source, camera: CameraSettings) -> InputContainer | Pictures:
+def _open(source: Source, camera: CameraSettings, stack: ExitStack) -> Footage:
+    def video(container: InputContainer, live: bool) -> Video:
+        return stack.enter_context(closing(Video(stack.enter_context(container), source_name(source), live)))
+
     if isinstance(source, SecretStr):
-        return av.open(
-            source.get_secret_value(), "r", "rtsp", RTSP_OPTIONS, timeout=RTSP_TIMEOUT_S, metadata_errors="replace"
+        address = source.get_secret_value()
+        return video(
+            av.open(address, "r", "rtsp", RTSP_OPTIONS, timeout=RTSP_TIMEOUT_S, metadata_errors="replace"), True
         )
     if not isinstance(source, Path):
-        raise InputError("This version cannot read a CSI camera. Use a USB or RTSP camera.")
+        return stack.enter_context(closing(CsiCamera(this_board().camera.csi, camera)))
     if source.is_char_device():
-        return _open_device(source, camera)
+        return stack.enter_context(open_usb(source, camera))
     if source.is_dir():
         return Pictures(pictures_in(source), str(source), camera.fps)
     if source.stat().st_size == 0:
         raise InputError(f"{source} is empty.")
-    if is_picture(source):
-        return Pictures([source], str(source), camera.fps)
-    return _open_file(source)
+    return Pictures([source], str(source), camera.fps) if is_picture(source) else video(_open_file(source), False)
 
 
 def _open_file(path: Path) -> InputContainer:
@@ -90,12 +91,3 @@ def _open_file(path: Path) -> InputContainer:
         return av.open(f"file:{path.absolute()}", container_options=FILE_OPTIONS, metadata_errors="replace")
     except (av.ArgumentError, av.EOFError):
         raise InputError(f"{path} is not a video, or is damaged or truncated.") from None
-
-
-def _open_device(path: Path, camera: CameraSettings) -> InputContainer:
-    """MJPEG comes first because USB 2 carries large raw pictures at only a few frames a second."""
-    wanted = {"video_size": f"{camera.width}x{camera.height}", "framerate": str(camera.fps)}
-    try:
-        return av.open(str(path), "r", "v4l2", container_options=wanted | {"input_format": "mjpeg"})
-    except av.FFmpegError:
-        return av.open(str(path), "r", "v4l2", container_options=wanted)

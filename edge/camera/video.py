@@ -1,4 +1,4 @@
-"""Frames from whatever FFmpeg has opened: a file, a V4L2 device or an RTSP stream."""
+"""Frames from whatever FFmpeg has opened: a file or an RTSP stream."""
 
 import logging
 from collections.abc import Generator, Iterator
@@ -46,14 +46,6 @@ class Timeline:
         return self._last
 
 
-def _copied(packet: "av.Packet[Any]") -> "av.Packet[Any]":
-    """A V4L2 packet is the driver's own memory, which is unmapped on closing. A raw frame would point into it."""
-    copy = av.Packet(packet.size)
-    memoryview(copy)[:] = memoryview(packet)
-    copy.stream, copy.pts, copy.time_base = packet.stream, packet.pts, packet.time_base
-    return copy
-
-
 class Video:
     def __init__(self, container: InputContainer, name: str, live: bool) -> None:
         streams = [s for s in container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
@@ -87,14 +79,13 @@ class Video:
         self._report_faults(frame.t)
 
     def close(self) -> None:
-        # The demuxer must give its last packet back before the device goes.
         cast(Generator[object, None, None], self._packets).close()
 
     def _pictures(self) -> Iterator[av.VideoFrame]:
-        # An empty packet tells the decoder that the stream is over, but V4L2 sends one for a spoilt frame.
+        # An empty packet tells the decoder that the stream is over, which a live one never is.
         packets = filter(attrgetter("size"), self._packets) if self.live else self._packets
         barren = 0
-        for packet in map(_copied, packets) if self._format == "video4linux2" else packets:
+        for packet in packets:
             pictures = self._decode(packet)
             barren = 0 if pictures else barren + 1
             if self.live and barren > MAX_BARREN_PACKETS:

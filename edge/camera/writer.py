@@ -10,6 +10,7 @@ import av
 from av.container import OutputContainer
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
+from edge.boards.profile import this_board
 from edge.camera.frame import Frame
 from edge.camera.planes import samples
 from edge.errors import InputError
@@ -24,7 +25,7 @@ class Encoder:
 
     def __init__(self, container: OutputContainer, fps: float, quality: int) -> None:
         # Without look-ahead, x264 holds a few frames instead of dozens.
-        options = {"crf": str(quality), "preset": "superfast", "tune": "zerolatency"}
+        options = {"crf": str(quality), "preset": this_board().encoder.x264_preset, "tune": "zerolatency"}
         self._container = container
         self._stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
         self._scaler = VideoReformatter()

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -11,7 +11,9 @@ from edge.config.lines import MAX_NESTING, key_lines, line_of, too_deep
 from edge.config.schema import VERSION, Config
 from edge.errors import InputError
 from edge.mistakes import mistakes
+from edge.settings import Settings
 
+Parsed = TypeVar("Parsed", bound=Settings)
 MAX_BYTES = 1 << 20
 SYNTAX_HINTS = {
     "[\u2018\u2019\u201c\u201d]": 'Use straight quotes ("), not curly ones.',
@@ -42,15 +44,19 @@ def read_config_text(path: Path) -> str:
 
 def parse_config(text: str, folder: Path, name: str = "config") -> Config:
     """Relative paths start from `folder`. Does no I/O, and raises only InputError."""
+    return _anchored(parse_settings(text, Config, name), folder)
+
+
+def parse_settings(text: str, model: type[Parsed], name: str) -> Parsed:
     text = text.removeprefix("\ufeff")
     table = _parse_toml(text, name)
     if isinstance(table.get("version"), int) and table["version"] > VERSION:
         raise InputError(f"{name} is in a newer format than version {VERSION}, which this Catwalk reads. Upgrade it.")
     try:
-        return _anchored(Config.model_validate(table), folder)
+        return model.model_validate(table)
     except ValidationError as error:
         lines = key_lines(text)
-        found = (f"{_place(name, line_of(mistake.key, lines))}: {mistake}" for mistake in mistakes(error, Config))
+        found = (f"{_place(name, line_of(mistake.key, lines))}: {mistake}" for mistake in mistakes(error, model))
         raise InputError("\n".join(found)) from None
 
 

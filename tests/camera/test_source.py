@@ -86,15 +86,6 @@ def test_planar_video_is_not_copied():
     assert np.shares_memory(Converter().frame(picture, 0, 0).v, samples(picture.planes[2]))
 
 
-def test_a_device_packet_is_copied_before_it_is_decoded(tmp_path):
-    with av.open(write_video(tmp_path / "a.nut", [flag()] * 2, "rawvideo")) as container:
-        packet = list(container.demux())[1]
-        (picture,) = video._copied(packet).decode()
-        assert not np.shares_memory(samples(picture.planes[0]), np.frombuffer(packet, np.uint8))
-        assert picture.time == pytest.approx(0.1)
-        assert is_flag(Converter().frame(picture, 0, 0))
-
-
 @pytest.mark.parametrize(
     ("name", "options"), [("a.mp4", {"movflags": "faststart"}), ("a.mkv", {}), ("a.avi", {}), ("a.flv", {})]
 )

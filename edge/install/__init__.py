@@ -1,0 +1,1 @@
+"""Putting devices up: enrolment, the boot partition, and checks of a board."""

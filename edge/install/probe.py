@@ -1,0 +1,68 @@
+"""Tries the camera, the ports and the broker of a config, on a machine where the appliance is not running."""
+
+import time
+from pathlib import Path
+
+from edge.boards.profile import Board
+from edge.camera.exposure import SETTLE_S
+from edge.camera.settings import CameraSettings
+from edge.camera.source import open_source
+from edge.config.schema import Config
+from edge.device import checks
+from edge.errors import InputError
+from edge.link.connection import CONNECT_S, Broker, Connection, LinkDownError
+from edge.link.serial_port import PORT_ERRORS, open_port
+from edge.link.settings import SerialSettings
+from edge.link.time_floor import TimeFloor
+from edge.link.tls import Tls
+from edge.link.topics import Topics
+
+
+def examine(config: Config, folder: Path, board: Board) -> dict[str, checks.Finding]:
+    """`folder` holds the config file."""
+    ports = [config.serial] if config.serial else [SerialSettings(port=port) for port in board.ports()]
+    return {
+        "board": checks.board(board),
+        **_picture(config.camera),
+        "serial": checks.serial({port.port: _port_fault(port) for port in ports}, board),
+        "broker": checks.broker(config.mqtt.url if config.mqtt else None, _broker_fault(config, folder)),
+        "clock": checks.clock(),
+        "disk": checks.disk(config.device.state_dir),
+    }
+
+
+def _picture(camera: CameraSettings) -> dict[str, checks.Finding]:
+    frame = None
+    try:
+        with open_source(camera.source, camera) as footage:
+            for frame in footage:
+                if frame.t >= SETTLE_S:
+                    break
+    except InputError as error:
+        return checks.picture(None, str(error), 0, 0)
+    fps = frame.index / frame.t if frame and frame.t else footage.fps
+    return checks.picture(frame, None, fps, min(camera.fps, footage.fps))
+
+
+def _port_fault(port: SerialSettings) -> str | None:
+    try:
+        open_port(port).close()
+    except PORT_ERRORS as error:
+        return str(error)
+    return None
+
+
+def _broker_fault(config: Config, folder: Path) -> str | None:
+    """Logs in, and repeats that the device is offline, which tries the ACL."""
+    if not (mqtt := config.mqtt):
+        return None
+    try:
+        link = Connection(Broker(mqtt, Tls.of(mqtt, folder, TimeFloor()) if mqtt.tls else None, config.device.id))
+        link.publish(topic := Topics(config.device.id).status, b"offline")
+        deadline = time.monotonic() + CONNECT_S
+        while not link.acks and time.monotonic() < deadline:
+            link.pump(0.2)
+        link.close(gracefully=True)
+    except (LinkDownError, InputError) as error:
+        return str(error)
+    return f"the broker refuses {topic}" if not link.acks or link.acks[0][1].is_failure else None

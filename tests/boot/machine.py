@@ -1,0 +1,86 @@
+"""A card in an emulated arm64 machine, with a cable to its UART and, for the test alone, a root shell."""
+
+import base64
+import os
+import re
+import secrets
+import subprocess
+from contextlib import suppress
+
+from benchmarks._rig.process import Cable
+from benchmarks._rig.waiting import until
+from release import image
+from release.tools import run
+
+BROKER_HOST, BROKER_PORT = "10.0.2.100", 8883
+"""As the guest sees it. QEMU hands this one port to the test's broker on loopback, and drops everything else."""
+CARD_BYTES = 4 << 30
+PATIENCE_S = 600
+SHELL = base64.b64encode(
+    b"[Service]\nExecStart=\nExecStart=/bin/sh\nEnvironment=SYSTEMD_PAGER= SYSTEMD_COLORS=0\n"
+).decode()
+TEST_ONLY = (
+    f"systemd.set_credential_binary=systemd.unit-dropin.debug-shell.service:{SHELL} "
+    "console=ttyS1 systemd.debug_shell=ttyS0 systemd.show_status=0 systemd.journald.forward_to_console=1 quiet "
+    "modules_load=vivid vivid.n_devs=2 vivid.node_types=1,1 vivid.num_inputs=1,1 vivid.input_types=0,0"
+)
+
+
+class Machine:
+    def __init__(self, card, folder, broker_port):
+        self.card, self.folder, self.uart, self._shell = card, folder, Cable(), Cable()
+        self._boot, self._port, self._process = f"{card}@@{image.BOOT[0]}M", broker_port, None
+        os.truncate(card, CARD_BYTES)
+        run("mcopy", "-n", "-i", self._boot, "::vmlinuz", "::initrd.img", folder)
+
+    def put(self, name, data):
+        (self.folder / name).write_bytes(data)
+        run("mcopy", "-o", "-i", self._boot, self.folder / name, "::")
+
+    def read(self, name):
+        return run("mtype", "-i", self._boot, f"::{name}")
+
+    def partition(self, place):
+        with self.card.open("rb") as card:
+            card.seek(place[0] * image.MIB)
+            return card.read(place[1] * image.MIB)
+
+    def power_on(self):
+        """QEMU does the part of the Pi's firmware: it loads the card's kernel, initramfs and command line."""
+        options = f"""
+            -machine virt -cpu cortex-a53 -m 512 -accel tcg -nodefaults -display none -no-reboot
+            -kernel vmlinuz -initrd initrd.img -drive file={self.card.name},format=raw,if=none,id=card,cache=unsafe
+            -device virtio-blk-pci,drive=card -device virtio-net-pci,netdev=net,romfile= -device i6300esb
+            -chardev serial,id=uart,path={self.uart.port} -serial chardev:uart
+            -chardev serial,id=shell,path={self._shell.port} -chardev file,id=log,path=console.log,append=on
+            -device pci-serial-2x,chardev1=shell,chardev2=log
+        """
+        network = (
+            f"user,id=net,restrict=on,guestfwd=tcp:{BROKER_HOST}:{BROKER_PORT}-cmd:nc.openbsd -N 127.0.0.1 {self._port}"
+        )
+        arguments = f"{self.read('cmdline.txt').strip()} {TEST_ONLY}"
+        command = ["qemu-system-aarch64", *options.split(), "-netdev", network, "-append", arguments]
+        self._process = subprocess.Popen(command, cwd=self.folder, stdin=subprocess.DEVNULL)
+
+    def cut_power(self):
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+
+    def status(self, condition=bool, what="the device"):
+        """The first status on the UART that meets the condition."""
+
+        def answer():
+            assert self._process.poll() is None, "The machine has reset itself."
+            with suppress(TimeoutError):
+                self.uart.send(b"\x03")
+                return condition(status := self.uart.ask("status", timeout=3)) and status
+
+        return until(answer, what, PATIENCE_S, pause=0.5)
+
+    def shell(self, command):
+        mark, start = secrets.token_hex(4), len(self._shell.output)
+        self._shell.send(f'echo "<"{mark}; {command}; echo {mark}">"\n'.encode())
+        pattern = re.compile(f"<{mark}(.*){mark}>".encode(), re.DOTALL)
+        output = until(lambda: pattern.search(self._shell.output[start:]), command, PATIENCE_S)[1]
+        return output.decode().replace("\r", "").strip()
