@@ -4,7 +4,8 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
-from math import dist
+from math import dist, inf
+from operator import itemgetter
 
 from edge.domains.blackjack.layout import Layout
 from edge.domains.blackjack.table_events import DEALER
@@ -17,7 +18,8 @@ LEAST_ARM, WHOLE_ARM = 0.4, 0.85
 LOST_SECONDS = 0.25
 LONG_STOP_SECONDS = 1.0
 HANDLING_SECONDS = 4.0
-MOST_STOPS = 400
+FARTHEST_RADII = 4.0
+MOST_STOPS = 250
 MOST_VOTES = 60
 DOUBTED = 0.7
 
@@ -82,38 +84,41 @@ class Arms:
         ended: list[Stop] = []
         for hand in hands:
             stop = self._current.get(hand.id)
-            if stop and dist(hand.centre, stop.hand.centre) < STILL_RADII * hand.radius:
+            if stop is None:
+                self._current[hand.id] = Stop(t, t, [hand], History(self._layout.is_behind_the_bets(hand.centre)))
+            elif dist(hand.centre, stop.poses[len(stop.poses) // 2].centre) >= STILL_RADII * hand.radius:
+                ended += self._report(stop)
+                self._current[hand.id] = Stop(t, t, [hand], stop.history)
+            else:
                 stop.end = t
                 if not stop.reported:
-                    stop.poses.append(hand)
-                    if len(stop.poses) == 2:
-                        self._look_for_arm(stop, sight)
-                    ended += self._report(stop) if t - stop.start >= LONG_STOP_SECONDS else ()
-                continue
-            ended += self._report(stop) if stop else ()
-            self._current[hand.id] = Stop(
-                t, t, [hand], stop.history if stop else History(self._layout.is_behind_the_bets(hand.centre))
-            )
+                    ended += self._extend(stop, hand, sight)
         if len(self._current) > len(hands):
             for lost in [key for key, stop in self._current.items() if t - stop.end > LOST_SECONDS]:
                 ended += self._report(self._current.pop(lost))
         return ended
 
-    def stops(self, since: float, until: float) -> Iterator[Stop]:
-        """Those that overlap the span and have been reported."""
-        return (stop for stop in self._stops if stop.end >= since and stop.start <= until)
-
     def nearest(self, place: Point, since: float, until: float, dealer: bool) -> tuple[float, Stop | None]:
         """The dealer's stop, or the players', that came nearest to a place in that span, after how near."""
-        stops = (stop for stop in self.stops(since, until) if (stop.who == DEALER) == dealer)
-        near = ((stop.reach(place), stop) for stop in stops if dist(place, stop.hand.centre) < 7 * stop.hand.radius)
-        return min(near, key=lambda pair: pair[0], default=(float("inf"), None))
+        return min(self._near(place, since, until, dealer), key=itemgetter(0), default=(inf, None))
 
     def dealer_at(self, place: Point, until: float, within: float) -> tuple[float, Stop | None]:
         """The stop in which the dealer most likely just left something at a place, after how near it came."""
-        stops = [stop for stop in self.stops(until - HANDLING_SECONDS, until) if stop.who == DEALER]
-        near = [(away, stop) for stop in stops if (away := stop.reach(place)) < within]
-        return min(near, key=lambda pair: pair[0] + until - pair[1].end, default=(float("inf"), None))
+        near = (pair for pair in self._near(place, until - HANDLING_SECONDS, until, True) if pair[0] < within)
+        return min(near, key=lambda pair: pair[0] + until - pair[1].end, default=(inf, None))
+
+    def _near(self, place: Point, since: float, until: float, dealer: bool) -> Iterator[tuple[float, Stop]]:
+        for stop in self._stops:
+            if stop.end >= since and stop.start <= until and (stop.who == DEALER) == dealer:
+                hand = stop.hand
+                if dist(place, hand.tip) < FARTHEST_RADII * hand.radius:
+                    yield stop.reach(place), stop
+
+    def _extend(self, stop: Stop, hand: Hand, sight: Sight) -> list[Stop]:
+        stop.poses.append(hand)
+        if len(stop.poses) == 2:
+            self._look_for_arm(stop, sight)
+        return self._report(stop) if stop.seconds >= LONG_STOP_SECONDS else []
 
     def _report(self, stop: Stop) -> list[Stop]:
         if stop.reported or len(stop.poses) < 2:

@@ -149,7 +149,8 @@ class Narrator:
 
     def _bet(self, event: TableEvent) -> list[Symbol]:
         ledger = self._ledger
-        out = [card for card in ledger.cards.values() if card.at < event.at - FIRST_CARD_GRACE_SECONDS]
+        dealt = [hand for hand in ledger.hands if hand.seat in ledger.stakes or len(ledger.cards) > 2]
+        out = [card for hand in dealt for card in hand.cards if card.at < event.at - FIRST_CARD_GRACE_SECONDS]
         if not out or event.seat in ledger.stakes or event.at > ledger.dealer.revealed:
             return []
         if any(hand.ranks(event.at) for hand in ledger.hands_of(event.seat)):

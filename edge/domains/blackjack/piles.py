@@ -137,7 +137,7 @@ class Piles:
             return True
         if not self.live or not 0.75 < card.width / self.width < 1.33:
             return False
-        tops = [pile.slots[-1] for pile in self.live if card.face_up or len(pile.slots) == 2]
+        tops = [pile.slots[-1] for pile in self.live if card.face_up or (self.in_play and len(pile.slots) == 2)]
         on_a_hand = any(self._apart(top, card) < ACROSS for top in tops)
         return on_a_hand or self._layout.cards[DEALER].outside(card.centre) < 0
 

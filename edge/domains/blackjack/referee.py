@@ -19,6 +19,8 @@ QUIET_SECONDS = 5.0
 UNSWEPT_SECONDS = 30.0
 LONGEST_PAUSE_SECONDS = 600.0
 LAY_BEFORE_SECONDS = 3.0
+GATHERING_SECONDS = 1.5
+"""After a sweep at the end of a round, a new card is only one of those in the dealer's hand."""
 MOST_EVENTS = 1000
 MOST_MOVES = 64
 STATISTICS_EVERY_ROUNDS = 10
@@ -33,7 +35,7 @@ class Referee:
         self._between: deque[TableEvent] = deque(maxlen=8)
         """What was heard since the last round, in case it belongs to the next."""
         self._clearings: deque[Move] = deque(maxlen=4)
-        self._blind_until = self._tray_touched = -NEVER
+        self._blind_until = self._gathering_until = self._tray_touched = -NEVER
         self._due = NEVER
 
     def hear(self, event: TableEvent, now: float) -> list[Event]:
@@ -81,6 +83,10 @@ class Referee:
     def _play(self, event: TableEvent, now: float) -> list[Event]:
         told: list[Event] = []
         new_card = event.kind in ("card", "down") and not (self.round and event.slot in self.round.ledger.cards)
+        if new_card and event.at < self._gathering_until:
+            return []
+        if event.kind == "sweep" and self.round and event.at > self.round.ledger.dealer.revealed:
+            self._gathering_until = event.at + GATHERING_SECONDS * (event.confidence > 0.85)
         if new_card and self.round and self.round.ending and (event.seat != DEALER or self.round.swept):
             told = self._close(now)
         if new_card and not self.round:

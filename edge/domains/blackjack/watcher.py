@@ -33,7 +33,7 @@ class Watcher:
         self.spots = Spots(layout, self._arms, self._approaches)
         self._reaches = Reaches(layout)
         self._signals = Signals()
-        self._signal_places: list[Box] = []
+        self._signalling: set[int] = set()
         self._next_look = self._next_cover_look = 0.0
         self._last_clear = dict.fromkeys(layout.cards, 0.0)
         self._last_card = dict.fromkeys(layout.cards, 0.0)
@@ -43,7 +43,7 @@ class Watcher:
         events: list[TableEvent] = []
         for stop in self._arms.step(sight):
             events += self._reaches.stopped(stop, self._piles)
-        for match in self._signals.step(t, self._signalling(sight.hands)):
+        for match in self._signals.step(t, [hand for hand in sight.hands if hand.id in self._signalling]):
             events += self._signal(match)
         if sight.changes:
             events += self._lays.step(sight.changes, self._piles.width, t)
@@ -55,7 +55,7 @@ class Watcher:
             events += self._cards(scene, t)
             events += self._reaches.insurance(scene.chips.stacks, offered=self._piles.in_play)
             events += self._cover(sight)
-            self._signal_places = self._where_signals_count()
+            self._signalling = self._who_may_signal(sight.hands)
             events += list(self._reaches.step(events, t))
         return events
 
@@ -77,8 +77,9 @@ class Watcher:
         bets = [layout.bets[pile.seat] for pile in live if pile.seat != DEALER and len(pile.slots) > 1]
         return [Box.around(bet.centre, SIGNAL_WITHIN * bet.size) for bet in bets]
 
-    def _signalling(self, hands: list[Hand]) -> list[Hand]:
-        return [hand for hand in hands if any(box.contains(hand.centre) for box in self._signal_places)]
+    def _who_may_signal(self, hands: list[Hand]) -> set[int]:
+        places = self._where_signals_count()
+        return {hand.id for box in places for hand in hands if box.contains(hand.centre)}
 
     def _signal(self, match: Match) -> Iterator[TableEvent]:
         who, at = self.layout.owner(match.centre, match.entry), (match.start + match.end) / 2
