@@ -82,7 +82,12 @@ class Guest(Actor):
         self.spot.wagers[self.act.hand].append(self._beside_wager())
 
     def do_split(self) -> None:
-        self.spot.wagers.insert(self.act.hand + 1, [self._beside_wager()])
+        """The wagers stand in the order of their hands, from the player's right."""
+        self.spot.wagers.append([self._beside_wager()])
+        right = self.layout.right(self.act.seat)
+        self.spot.wagers[self.act.hand :] = sorted(
+            self.spot.wagers[self.act.hand :], key=lambda piles: -(piles[0][0].last.at / right).real
+        )
 
     def do_hit(self) -> None:
         """Taps the felt, or scratches it towards the body."""
