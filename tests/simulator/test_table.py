@@ -37,3 +37,8 @@ def test_a_seed_gives_the_same_pixels():
     one, other = (next(islice(Film(5, [Wish()], seats=3, fps=2).frames(), 25, None)) for _ in range(2))
     assert (one.width, one.height) == (720, 1280) or (one.width, one.height) == (1280, 720)
     assert all(np.array_equal(getattr(one, plane), getattr(other, plane)) for plane in "yuv")
+
+
+def test_a_bet_for_the_dealer_outlasts_an_early_payout():
+    film = Film(1, [Wish(move="dealer_bet")] * 60, seats=3)
+    assert any(move.name == "natural" for played in film.rounds for move in played.moves)

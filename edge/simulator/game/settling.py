@@ -18,7 +18,8 @@ def settle_early(course: Course, hand: PlayedHand, odds: float) -> None:
     _settle(course, hand, odds)
     course.to_hand("sweep", hand)
     course.do("discard")
-    if hand.seat in course.chips_left and not hand.split and course.chance.random() < 0.7:
+    done = not hand.split and course.side_bets.get(hand.seat) != "dealer_bet"
+    if done and hand.seat in course.chips_left and course.chance.random() < 0.7:
         course.chips_left.remove(hand.seat)
         course.aside("collect", hand.seat, course.chance.random())
 

@@ -1,0 +1,50 @@
+import json
+import time
+
+import pytest
+from click.testing import CliRunner
+
+from edge.cli import main
+
+
+def run(*arguments):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    return result, [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def of_type(events, kind):
+    return [event for event in events if event["type"] == kind]
+
+
+def test_a_cheat_is_caught_from_pixels():
+    result, events = run("demo", "--rounds", 1, "--fast")
+    (alert,), (played,) = of_type(events, "alert"), of_type(events, "round")
+    assert alert["rule"] in ("bet_capped", "bet_touched")
+    assert played["verdict"] == "violation"
+    assert played["start"] < alert["at"] <= alert["t"] < played["end"]
+    assert "Rounds followed: 1 of 1. Caught: 1 of 1. False alerts: 0." in result.stderr
+
+
+def test_the_desk_keeps_to_the_clock_and_reports_what_is_moved(monkeypatch):
+    slept = []
+    monkeypatch.setattr(time, "sleep", slept.append)
+    monkeypatch.setattr(time, "monotonic", lambda: sum(slept))
+    result, events = run("demo", "--domain", "desk", "--rounds", 1)
+    assert events[-1]["t"] <= sum(slept) < 20
+    assert [action["name"] for action in of_type(events, "action")] == ["putdown", "pickup", "putdown", "pickup"]
+    assert "Pickups: 2 seen, 2 staged." in result.stderr
+
+
+def test_a_saved_film_can_be_replayed_and_is_never_overwritten(tmp_path):
+    save = ("demo", "--domain", "desk", "--rounds", 1, "--save", tmp_path)
+    assert run(*save)[0].exit_code == 0
+    _, events = run("replay", tmp_path / "film.mp4", "--config", tmp_path / "table.toml", "--stats")
+    assert events[-1]["frames"] == json.loads((tmp_path / "truth.json").read_text())["frames"]
+    again, _ = run(*save)
+    assert (again.exit_code, "already holds film.mp4" in again.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("option", [("--rounds", 0), ("--rounds", 1001), ("--seed", -1), ("--domain", "poker")])
+def test_a_bad_option_is_named(option):
+    result, _ = run("demo", *option)
+    assert (result.exit_code, option[0] in result.stderr) == (2, True)
