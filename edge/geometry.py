@@ -4,6 +4,7 @@ Inside Catwalk, positions are pixels of the upright frame, origin top left. Conf
 of the picture; `Frame.fraction` and `Zone.pixels` convert at those two edges.
 """
 
+import math
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -70,3 +71,8 @@ class Box(NamedTuple):
         left, top = max(int(self.left // cell), 0), max(int(self.top // cell), 0)
         right, bottom = int(-(-self.right // cell)), int(-(-self.bottom // cell))
         return slice(top, max(bottom, top)), slice(left, max(right, left))
+
+
+def level_angle(radians: float) -> float:
+    """The direction of a line, from -45 up to 135 degrees, so that no level or upright thing is near the wrap."""
+    return (radians + math.pi / 4) % math.pi - math.pi / 4

@@ -1,11 +1,13 @@
 """What the table looks like with no arm over it, and how each cell of a frame differs from that."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
 from edge.camera.frame import yuv_to_bgr
 from edge.extraction.grid import Grid
-from edge.geometry import Image
+from edge.geometry import Array, Image
 from edge.native import colours, simd
 
 TICKS_A_SECOND = 25  # of the cells' one-byte clocks, which stop at ten seconds
@@ -14,6 +16,13 @@ SURVEY_CELLS = 400
 GAIN_TOLERANCE = 4  # in 128ths
 MAX_NOISE = 32
 SQUARE = np.ones((3, 3), np.uint8)
+
+
+@cache
+def primaries(full_range: bool) -> Array:
+    """Times gains for blue, green and red and a 1, this gives the (3, 4) affine map that they make of YUV."""
+    to_bgr = np.vstack([yuv_to_bgr("bt601", full_range), (0, 0, 0, 1)])
+    return np.asarray(np.einsum("ik,kj->ijk", np.linalg.inv(to_bgr)[:3], to_bgr))
 
 
 class Background:
@@ -60,8 +69,7 @@ class Background:
             self.noise += 0.1 * (min(flicker, MAX_NOISE) - self.noise)
 
     def _relight(self, gains: list[int]) -> None:
-        to_bgr = np.vstack([yuv_to_bgr("bt601", self._grid.black == 0), (0, 0, 0, 1)])
-        relight = np.linalg.solve(to_bgr, np.diag([*(gain / colours.UNITY for gain in gains), 1]) @ to_bgr)
+        relight = primaries(self._grid.black == 0) @ np.array([*gains, colours.UNITY]) / colours.UNITY
         for picture in (self.picture, self.former):
             seen = picture[:, :, : self._grid.columns]
-            seen[:] = cv2.split(cv2.transform(cv2.merge(list(seen)), relight[:3]))
+            seen[:] = cv2.split(cv2.transform(cv2.merge(list(seen)), relight))

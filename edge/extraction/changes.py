@@ -1,5 +1,7 @@
 """Takes what has come to rest into the background, and says where the table changed."""
 
+import math
+
 import numpy as np
 
 from edge.extraction.background import TICKS_A_SECOND, Background
@@ -8,8 +10,6 @@ from edge.extraction.grid import Grid
 from edge.extraction.sight import Change
 from edge.native.marks import ARM, CHANGED, SHADED
 from edge.native.patches import settle
-
-BESIDE_ARM_SHARE = 0.4  # of the palm radius squared: about half a chip
 
 
 class Settler:
@@ -24,7 +24,7 @@ class Settler:
         if not blobs.label(background.marks, CHANGED | SHADED, ARM):
             return []
         count = settle(
-            grid.now, background.clocks, blobs.runs, blobs.stats, grid.columns, int(BESIDE_ARM_SHARE * palm_radius**2),
+            grid.now, background.clocks, blobs.runs, blobs.stats, grid.columns, int(math.pi * palm_radius**2),
             background.picture, background.marks, self._patches, self._settled,
         )  # fmt: skip
         return [self._change(index, t) for index in self._settled[:count].tolist()] if count else []

@@ -9,18 +9,19 @@ import math
 import cv2
 import numpy as np
 
-from edge.extraction.background import SQUARE, Background
+from edge.extraction.background import SQUARE, TICKS_A_SECOND, Background
 from edge.extraction.blobs import Blobs
 from edge.extraction.grid import Grid
 from edge.extraction.sight import Change, Displacement
-from edge.geometry import Box, Image
+from edge.geometry import Box, Image, level_angle
 from edge.native import simd
 from edge.native.marks import ARM, CHANGED, MOVING, SHADED
 
 EVERY_S = 0.1
-LEAST_RADII = 0.45  # the side of the smallest thing, in palm radii: about 2 cm
-MARGIN = 2  # cells around a thing that must be calm, and that it is compared with
-CLEARLY = 1.25
+LEAST_AREA = 0.3  # of the palm radius squared: a coin
+LONGEST_AT_EDGE = 2.5  # palm radii
+CLEARLY = 1.5
+LEAST_CONTRAST = 18
 
 
 class Displacements:
@@ -28,61 +29,73 @@ class Displacements:
         self._grid, self._background = grid, background
         self._blobs = Blobs(grid.shape)
         self._marks, self._clocks = np.zeros_like(background.marks), np.zeros_like(background.clocks)
-        self._pending: list[Change] = []
-        self._due = 0.0
+        self._since = np.full(grid.shape, np.inf)
+        self._due = math.inf
 
     def before_settling(self) -> None:
-        if not self._pending:
+        if self._due == math.inf:
             self._background.former[:] = self._background.picture
 
     def step(self, changes: list[Change], t: float, palm_radius: float) -> list[Displacement]:
-        self._pending += changes
-        if not self._pending or t < self._due:
+        for change in changes:
+            self._note(change.box.slices(self._grid.cell), t)
+        if t < self._due:
             return []
-        self._due = t + EVERY_S
-        found, waiting = [], []
-        for index in self._differences(max(LEAST_RADII * palm_radius, 2) ** 2):
-            bounds = self._blobs.stats[index, 1:5].tolist()
-            around, box = (
-                Box(*bounds).grown(MARGIN - 1).intersection(self._grid.bounds).slices(),
-                self._grid.box(*bounds),
-            )
-            causes = [change for change in self._pending if change.box.overlaps(box)]
+        self._due, found = math.inf, []
+        for blob in self._differences(LEAST_AREA * palm_radius**2):
+            around = Box(*blob[1:5]).grown(1).intersection(self._grid.bounds).slices()
             if np.count_nonzero(self._background.marks[around] & (ARM | CHANGED | MOVING)) > 1:
-                waiting.append(Change(box, min((cause.since for cause in causes), default=t), 0))
+                self._due = t + EVERY_S
                 continue
-            if causes and (thing := self._judge(index, around, box, min(cause.since for cause in causes))):
+            if thing := self._judge(blob, around, palm_radius):
                 found.append(thing)
             self._background.former[:, *around] = self._background.picture[:, *around]
-        self._pending = waiting
         return found
 
-    def _differences(self, least_area: float) -> list[int]:
+    def _note(self, part: tuple[slice, slice], t: float) -> None:
+        """Keeps the time at which each cell that has just settled was first disturbed."""
+        age = self._background.clocks[1][part]
+        np.minimum(self._since[part], np.where(age > 0, t - age / TICKS_A_SECOND, np.inf), out=self._since[part])
+        self._due = min(self._due, t + EVERY_S / 2)
+
+    def _differences(self, least_area: float) -> list[list[int]]:
         background, picture = self._background, self._background.picture
         simd.compare(
             picture, picture, background.former, background.texture, self._clocks, self._marks,
             self._grid.black, int(background.noise), 0, True,
         )  # fmt: skip
+        self._since[self._marks == 0] = np.inf
         # A thing's parts are joined, since some of it may have the colour of what it lies on.
         self._blobs.label(cv2.dilate(self._marks, SQUARE), CHANGED | SHADED)
-        return np.flatnonzero(self._blobs.stats[:, 0] >= (math.sqrt(least_area) + 2) ** 2).tolist()
+        return list(self._blobs.stats[self._blobs.stats[:, 0] >= (math.sqrt(least_area) + 2) ** 2].tolist())
 
-    def _judge(self, index: int, around: tuple[slice, slice], box: Box, since: float) -> Displacement | None:
-        differs = self._marks[around] != 0
-        if self._marks[around].size == np.count_nonzero(differs):
+    def _judge(self, blob: list[int], around: tuple[slice, slice], palm_radius: float) -> Displacement | None:
+        area, left, top, right, bottom, x, y, xx, xy, yy = blob
+        differs, box = self._marks[around] != 0, Box(left, top, right, bottom)
+        if self._may_be_someone(box, palm_radius):
             return None
-        now, before = (
-            unlikeness(picture[:, *around], differs) for picture in (self._background.picture, self._background.former)
+        since = self._since[around][differs]
+        if not max(LEAST_AREA * palm_radius**2, 3) < len(since) < differs.size:
+            return None
+        now, before = (unlikeness(p[:, *around], differs) for p in (self._background.picture, self._background.former))
+        if max(now, before) < LEAST_CONTRAST:
+            return None
+        return Displacement(
+            self._grid.box(left + 1, top + 1, right - 1, bottom - 1),
+            level_angle(0.5 * math.atan2(2 * (xy - x * y / area), xx - yy - (x * x - y * y) / area)),
+            float(np.sort(since)[len(since) // 3]),
+            arrived=now * CLEARLY > before,
+            left=before * CLEARLY > now,
         )
-        area, _, _, _, _, x, y, xx, xy, yy = self._blobs.stats[index].tolist()
-        angle = 0.5 * math.atan2(2 * (xy - x * y / area), xx - yy - (x * x - y * y) / area) % math.pi
-        print(
-            "   judge", [round(v) for v in box.centre], int(differs.sum()), round(now), round(before), round(since, 1)
-        ) if DEBUG else None
-        return Displacement(box.grown(-self._grid.cell), angle, since, now * CLEARLY > before, before * CLEARLY > now)
 
-
-DEBUG = False
+    def _may_be_someone(self, box: Box, palm_radius: float) -> bool:
+        """Whatever is long and touches the edge, or lies along it, is taken for part of a person."""
+        along_side = box.height if box.left == 0 or box.right >= self._grid.columns else 0
+        along_end = box.width if box.top == 0 or box.bottom == self._grid.rows else 0
+        if not along_side and not along_end:
+            return False
+        longest = max(box.width, box.height)
+        return longest > LONGEST_AT_EDGE * palm_radius or longest in (along_side, along_end)
 
 
 def unlikeness(picture: Image, differs: Image) -> float:

@@ -16,12 +16,14 @@ from edge.extraction.palms import PalmNet
 from edge.extraction.search import Search
 from edge.extraction.sight import Change, Displacement, Hand, Sight
 from edge.extraction.skin import Skin
-from edge.extraction.tracker import CERTAIN, START, Track, Tracker
+from edge.extraction.tracker import CERTAIN, Track, Tracker
 from edge.geometry import Point
 from edge.native import arms, colours
-from edge.native.marks import ARM, CHANGED, MOVING, SHADED
+from edge.native.marks import ARM, CHANGED, MOVING
 
 TOWARD_TIP = 0.12  # the middle of a hand is a little beyond the middle of its palm
+SHOW = 0.0  # the belief at which a hand is reported
+DOUBT_A_RADIUS = 0.3  # and how much more it takes for each radius of its arm that does not show
 OFF_TABLE_RADII = 1.0
 RELEARN_S = 0.15, 10.0  # the skin table is rebuilt often at first, then seldom
 
@@ -75,26 +77,25 @@ class View:
     def next(self, frame: Frame) -> Sight:
         t = frame.t
         self._relearn(t)
-        anything = self.mark(frame)
+        self.mark(frame)
         self.tracker.follow(t)
         for track in self.tracker.present:
             self._trace(track)
             if track.palm.odds > CERTAIN and track.looked == t and (track.moved == t or track.frames < 10):
                 self._skin.see_palm(self.grid, track.palm.centre, track.palm.radius)
-        changes, radius = [], self.tracker.usual_radius
-        if anything:
-            for track in self._search.among_changes(t):
-                self._trace(track)
-            if self._displacements:
-                self._displacements.before_settling()
-            changes = self._settler.settle(t, radius)
+        for track in self._search.among_changes(t):
+            self._trace(track)
+        if self._displacements:
+            self._displacements.before_settling()
+        radius = self.tracker.usual_radius
+        changes = self._settler.settle(t, radius)
         return self._sight(frame, changes, self._displacements.step(changes, t, radius) if self._displacements else ())
 
     def mark(self, frame: Frame) -> int:
         """The pixel pass: from the frame to blobs whose cells are marked. Returns how many there are."""
         self.grid.sample(frame)
         self.background.compare(frame.t)
-        if blobs := self._blobs.label(self._marks, CHANGED | SHADED):
+        if blobs := self._blobs.label(self._marks, CHANGED):
             colours.mark_skin(self.grid.now, self._blobs.runs, self._skin.table, self.grid.black, self._marks)
         return blobs
 
@@ -106,7 +107,7 @@ class View:
 
     def _trace(self, track: Track) -> None:
         palm = track.palm
-        track.entry = arms.trace(self._marks, self.grid.columns, palm.centre, palm.tip, palm.forearm)
+        track.entry, track.unseen = arms.trace(self._marks, self.grid.columns, palm.centre, palm.tip, palm.forearm)
 
     def _sight(self, frame: Frame, changes: list[Change], displacements: Sequence[Displacement] = ()) -> Sight:
         np.bitwise_and(self._marks, ARM, out=self._arms)
@@ -118,7 +119,11 @@ class View:
     def _is_shown(self, track: Track) -> bool:
         centre = track.palm.centre + 2 * TOWARD_TIP * (track.palm.tip - track.palm.centre)
         point = centre.real + 0.5, centre.imag + 0.5
-        if track.frames < 2 or track.belief < START or not self.grid.bounds.contains(point):
+        if (
+            track.frames < 2
+            or track.belief < SHOW + DOUBT_A_RADIUS * track.unseen
+            or not self.grid.bounds.contains(point)
+        ):
             return False
         tip = track.palm.tip.real, track.palm.tip.imag
         return (

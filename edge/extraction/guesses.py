@@ -1,5 +1,8 @@
 """Places that are worth showing to the palm net."""
 
+from functools import cache
+
+import cv2
 import numpy as np
 
 from edge.extraction.blobs import Blobs
@@ -11,21 +14,35 @@ from edge.native.peaks import STEP, find_peaks
 MAX_PEAKS = 64
 LEAST_DEPTH = 1.4  # cells
 THINNEST = 0.3  # of the usual radius: a hand on its side, or one that a pale pattern shows through
+MAJORITY = 128
+
+
+@cache
+def selector(wanted: int, barred: int) -> Image:
+    return np.array([255 if mark & wanted and not mark & barred else 0 for mark in range(256)], np.uint8)
 
 
 class Guesser:
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
         self._blobs = Blobs(grid.shape)
+        self._solid = np.zeros(grid.shape, np.uint8)
         self._depths = np.zeros((grid.shape[0] + 2, grid.shape[1] + 2), np.uint16)
         self._peaks = np.zeros((MAX_PEAKS, 4), np.int32)
 
     def guess(self, marks: Image, wanted: int, barred: int, usual_radius: float = 0) -> list[Palm]:
         """The thick places of the blobs that have any `wanted` mark and no `barred` one, thickest first."""
         least = max(LEAST_DEPTH, THINNEST * usual_radius)
-        if not self._blobs.label(marks, wanted, barred) or self._blobs.stats[:, 0].max() < 3 * least * least:
+        cv2.LUT(marks, selector(wanted, barred), self._solid)
+        if cv2.countNonZero(self._solid) < 3 * least * least:
             return []
-        count = find_peaks(self._grid.now[0], self._blobs.runs, int(least * STEP), self._depths, self._peaks)
+        # By a vote of each cell's neighbours: a hand over something of its own colour has holes, and would seem thin.
+        side = 3 if 0 < usual_radius < 5 else 5
+        cv2.blur(self._solid, (side, side), self._solid)
+        self._solid[:, self._grid.columns :] = 0
+        if not self._blobs.label(self._solid, MAJORITY):
+            return []
+        count = find_peaks(self._blobs.runs, int(least * STEP), self._depths, self._peaks)
         peaks = sorted(self._peaks[:count].tolist(), key=lambda peak: -peak[2])
         return [Palm(complex(x, y), self._heading(blob) * depth / STEP) for x, y, depth, blob in peaks]
 

@@ -9,7 +9,7 @@ from edge.extraction.grid import Grid
 from edge.geometry import Array, Box, Image
 from edge.native import colours
 from edge.native.colours import HUES, LEVELS
-from edge.native.marks import CHANGED, SHADED
+from edge.native.marks import SKIN
 
 SHAPE = LEVELS, HUES, HUES
 BINS = LEVELS * HUES * HUES
@@ -18,8 +18,6 @@ SAMPLES_TO_TRUST = 100
 PALM_SHARE = 0.55  # of the radius: a square that is surely all hand
 MEMORY = 400_000  # samples; past this, old ones count half
 ANY_COLOUR = 1.5e-4  # the density of sleeves and of things never seen before
-# The odds at which a colour is skin: in a cell that has changed, and in one that may only be shaded.
-LIKELY, SURE = 1.0, 4.0
 
 
 @cache
@@ -73,5 +71,5 @@ class Skin:
         samples = int(self.on_hands.sum())
         trust = (1 - PRIOR_WEIGHT) * samples / (samples + SAMPLES_TO_TRUST)
         hands = (1 - trust) * prior() + trust * density(self.on_hands)
-        odds = (hands / (density(self.on_table) + np.float32(ANY_COLOUR))).ravel()
-        self.table[:] = (odds > LIKELY) * np.uint8(CHANGED) | (odds > SURE) * np.uint8(SHADED)
+        others = density(self.on_table) + np.float32(ANY_COLOUR)
+        np.multiply((hands > others).ravel(), np.uint8(SKIN), out=self.table)

@@ -12,10 +12,13 @@ from edge.native.arms import share
 from edge.native.marks import CHANGED, MOVING, SHADED
 
 # Logarithms of the odds that something is a hand.
-WORTH_A_LOOK, KEEP, START, CERTAIN = -1.5, 0.0, 2.0, 4.5
+WORTH_A_LOOK, KEEP, START, CERTAIN = -4.5, -2.5, -0.5, 2.0
+KEEP_STILL = 1.0
 LOOKS = 3
 SETTLED_RADII = 0.5  # a correction under this needs no second look
-RECHECK_S = 0.3  # for a hand that is not moving
+# A hand is looked at in every frame only if this share of the cells around it is moving, else now and then.
+STIRRING, BUSY = 0.004, 0.04
+STIRRING_S, STILL_S = 0.09, 0.4
 MEMORY_S = 0.6
 REJOIN_RADII = 6.0
 PREDICTION_S = 0.1
@@ -33,19 +36,21 @@ class Track:
     moved: float
     velocity: complex = 0
     entry: complex = 0
+    unseen: int = 0
+    """Palm radii of its arm that do not show."""
     frames: int = 1
     belief: float = 0.0
     """The recent odds, averaged."""
 
     def predicted(self, t: float) -> complex:
-        return self.palm.centre + self.velocity * min(t - self.seen, PREDICTION_S)
+        return self.palm.centre + self.velocity * min(t - self.looked, PREDICTION_S)
 
     def follow(self, palm: Palm, t: float) -> None:
-        self.velocity += 0.8 * ((palm.centre - self.palm.centre) / max(t - self.seen, 0.01) - self.velocity)
+        self.velocity += 0.8 * ((palm.centre - self.palm.centre) / max(t - self.looked, 0.01) - self.velocity)
         resize = 0.6 * self.palm.radius / palm.radius + 0.4
         self.palm = Palm(palm.centre, palm.axis * resize, palm.tip, palm.forearm * resize, palm.odds)
         self.seen = self.looked = t
-        self.belief += 0.3 * (min(palm.odds, 2 * CERTAIN) - self.belief)
+        self.belief += 0.3 * (min(palm.odds, 3 * CERTAIN) - self.belief)
         self.frames += 1
 
 
@@ -61,14 +66,19 @@ class Tracker:
 
     def follow(self, t: float) -> None:
         self._tracks = [track for track in self._tracks if 0 <= t - track.seen <= MEMORY_S]
-        self.present, found = [], []
+        known, self.present, found = self.present, [], []
         for track in self._tracks:
-            if share(self._marks, track.palm.centre + 0.5 * track.palm.axis, 2 * track.palm.radius, MOVING) > 0.004:
+            motion = share(self._marks, track.palm.centre + 0.5 * track.palm.axis, 2 * track.palm.radius, MOVING)
+            if motion > STIRRING:
                 track.moved = t
             elif self._is_lifeless(track, t):
                 continue
-            elif t - track.looked < RECHECK_S and track.frames > LOOKS:
-                track.seen, track.velocity = t, 0
+            if (
+                track in known
+                and track.frames > LOOKS
+                and t - track.looked < (0 if motion > BUSY else STIRRING_S if motion > STIRRING else STILL_S)
+            ):
+                track.seen = t
                 self.present.append(track)
                 continue
             if (palm := self._find_again(track, t)) and (palm.odds > CERTAIN or self._differs(palm)):
@@ -103,23 +113,28 @@ class Tracker:
         self.present = [other for other in self.present if not palm.holds(other.palm)] + [track]
         return track
 
+    @property
+    def has_lost_one(self) -> bool:
+        return len(self.present) < len(self._tracks)
+
     def has_hand_at(self, palm: Palm) -> bool:
         return any(track.palm.holds(palm) for track in self.present)
 
     def _is_lifeless(self, track: Track, t: float) -> bool:
         """So that a picture of a hand, or a glove left lying, is given up in the end."""
         still = t - track.moved
+        if track.belief < KEEP_STILL:
+            return still > MEMORY_S
         return still > LIFELESS_S or (still > LIFELESS_IN_BACKGROUND_S and not self._differs(track.palm))
 
     def _differs(self, palm: Palm) -> bool:
         return share(self._marks, (2 * palm.centre + palm.tip) / 3, palm.radius, CHANGED | SHADED) > 0.2
 
     def _find_again(self, track: Track, t: float) -> Palm | None:
-        track.looked = t - RECHECK_S  # until it is found, it must be looked for in every frame
         last, ahead = track.palm, track.predicted(t)
         for centre in (ahead, last.centre) if abs(ahead - last.centre) > last.radius else (ahead,):
             palm = self._converge(Palm(centre, last.axis), 2, sure=True)
-            if palm.odds > (KEEP if track.frames > LOOKS else START / 2):
+            if palm.odds > (KEEP if track.frames > LOOKS else START):
                 usual = self.usual_radius or palm.radius
                 return palm if SIZES[0] ** 1.3 < palm.radius / usual < SIZES[1] ** 1.3 or palm.odds > CERTAIN else None
         return None
@@ -142,6 +157,8 @@ class Tracker:
 
     def _learn_size(self, track: Track, t: float) -> None:
         if track.palm.odds > CERTAIN and track.moved == t:
+            if track.palm.radius > SIZES[1] ** 1.5 * self.usual_radius:  # what was taken for hands were fingers
+                self._radii.clear()
             self._radii.append(track.palm.radius)
             if len(self._radii) < 10 or track.frames % 8 == 0:
                 self.usual_radius = median(self._radii)

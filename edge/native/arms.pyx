@@ -58,7 +58,9 @@ cdef double complex steer(Marks marks, double complex at, double complex step) n
 
 
 def trace(uint8_t[:, ::1] cells, int columns, double complex palm, double complex tip, double complex forearm):
-    """Marks the hand and its arm as ARM and, more narrowly, as CLAIMED. Returns where the arm leaves the picture.
+    """Marks the hand and its arm as ARM and, more narrowly, as CLAIMED.
+
+    Returns where the arm leaves the picture, and for how many palm radii of the way there nothing could be seen of it.
 
     `forearm` points from the elbow to the wrist and is one palm radius long. All are in cells.
     """
@@ -66,7 +68,7 @@ def trace(uint8_t[:, ::1] cells, int columns, double complex palm, double comple
     cdef double radius = abs(forearm)
     cdef double complex at = palm - forearm, step = -forearm
     cdef uint8_t differs = CHANGED | SHADED
-    cdef int count
+    cdef int count, unseen = 0
     with nogil:
         paint(marks, (palm + tip) / 2, 2.4 * radius, SKIN, ARM)
         paint(marks, palm, 1.3 * radius, differs, ARM | CLAIMED)
@@ -77,9 +79,10 @@ def trace(uint8_t[:, ::1] cells, int columns, double complex palm, double comple
                 paint(marks, at, 1.35 * radius, differs, CLAIMED)
             if not inside(marks, at):
                 break
+            unseen += not marks.cells[<int>(at.imag + 0.5) * marks.pitch + <int>(at.real + 0.5)] & differs
             step = steer(marks, at, step)
             at += step
-    return at
+    return at, unseen
 
 
 def share(const uint8_t[:, ::1] cells, double complex centre, double radius, uint8_t wanted):

@@ -4,7 +4,7 @@ from libc.stdint cimport uint8_t
 from libc.stdlib cimport abs
 from libc.string cimport memset
 
-from edge.native.marks cimport CHANGED, SHADED, SKIN, Run
+from edge.native.marks cimport CHANGED, SHADED, Run
 
 include "hues.pxi"
 
@@ -21,16 +21,17 @@ cdef inline int bin_of(const uint8_t *cell, Py_ssize_t plane, int black) noexcep
 def mark_skin(
     const uint8_t[:, :, ::1] cells, const int32_t[:, ::1] runs, const uint8_t[::1] table, int black, uint8_t[:, ::1] marks
 ):
-    """Sets SKIN within `runs`. The table holds, for each colour, the marks under which it counts as skin."""
+    """Looks up the cells of `runs` in `table`, which holds SKIN or zero for each colour, and marks them so."""
     cdef Py_ssize_t plane = cells.shape[1] * cells.shape[2], x
     cdef Run run
     cdef const uint8_t *row
+    cdef const uint8_t *bins = &table[0]
     cdef uint8_t *mark
     with nogil:
         for run in (<Run *>&runs[0, 0])[:runs.shape[0]]:
             row, mark = &cells[0, run.row, 0], &marks[run.row, 0]
             for x in range(run.start, run.stop):
-                mark[x] |= SKIN * (table[bin_of(row + x, plane, black)] & mark[x] != 0)
+                mark[x] |= bins[bin_of(row + x, plane, black)]
 
 
 def count_colours(const uint8_t[:, :, :] cells, int black, int32_t[::1] counts):

@@ -6,7 +6,7 @@ def settle(
     runs: Array,
     blobs: Array,
     columns: int,
-    least_beside_arm: int,
+    palm: int,
     background: Image,
     marks: Image,
     patches: Array,

@@ -51,18 +51,18 @@ cdef void measure(const uint8_t[:, :, ::1] clocks, const uint8_t[:, ::1] marks, 
     patch.beside_arm |= around & ARM
 
 
-cdef int rest_needed(const Blob *blob, const Patch *patch, int least_beside_arm) noexcept nogil:
-    if patch.beside_arm and (patch.changed < least_beside_arm or 3 * patch.changed < blob.area):
+cdef int rest_needed(const Blob *blob, const Patch *patch, int palm) noexcept nogil:
+    if patch.beside_arm and (8 * patch.changed < palm or 3 * patch.changed < blob.area):
         return NEVER  # the arm's shadow, or its rim
     if 20 * patch.rested >= 19 * blob.area and patch.age >= REST:
         return REST if 4 * patch.changed >= blob.area else LONG_REST if 2 * patch.long_rested >= blob.area else NEVER
     return LONG_REST if 2 * patch.long_rested >= blob.area else NEVER
 
 
-cdef inline bint may_be_someone(const Blob *blob, const Patch *patch, int rows, int columns) noexcept nogil:
+cdef inline bint may_be_someone(const Blob *blob, const Patch *patch, int rows, int columns, int palm) noexcept nogil:
     """Whatever comes in from the edge is given time to leave again. The place that it has left is not."""
     cdef bint at_edge = blob.left == 0 or blob.top == 0 or blob.right == columns or blob.bottom == rows
-    return at_edge and patch.age < EDGE_WAIT and patch.stands_out > patch.stood_out + 4 * blob.area
+    return at_edge and blob.area > palm and patch.age < EDGE_WAIT and patch.stands_out > patch.stood_out + 4 * blob.area
 
 
 def settle(
@@ -71,7 +71,7 @@ def settle(
     const int32_t[:, ::1] runs,
     const int64_t[:, ::1] blobs,
     int columns,
-    int least_beside_arm,
+    int palm,
     uint8_t[:, :, ::1] background,
     uint8_t[:, ::1] marks,
     int32_t[:, ::1] patches,
@@ -79,7 +79,7 @@ def settle(
 ):
     """Copies the blobs that are at rest into `background` and clears their marks.
 
-    Fills `patches` for every blob, and `settled` with the numbers of those taken that are more than specks.
+    `palm` is the area of one, in cells. Fills `patches` for every blob, and `settled` with the numbers of those taken that are more than specks.
     Returns how many those are.
     """
     if min(patches.shape[0], settled.shape[0]) < blobs.shape[0] or patches.strides[0] != sizeof(Patch):
@@ -94,13 +94,13 @@ def settle(
         for run in first[:runs.shape[0]]:
             measure(clocks, marks, run, patch + run.blob)
         for i in range(blobs.shape[0]):
-            patch[i].rest = rest_needed(blob + i, patch + i, least_beside_arm)
+            patch[i].rest = rest_needed(blob + i, patch + i, palm)
         for run in first[:runs.shape[0]]:
             if patch[run.blob].rest != NEVER:
                 patch[run.blob].stands_out += stands_out(now, run, columns)
                 patch[run.blob].stood_out += stands_out(background, run, columns)
         for i in range(blobs.shape[0]):
-            if may_be_someone(blob + i, patch + i, marks.shape[0], columns):
+            if may_be_someone(blob + i, patch + i, marks.shape[0], columns, palm):
                 patch[i].rest = NEVER
             if patch[i].rest != NEVER and blob[i].area >= LEAST_CELLS:
                 settled[count] = i

@@ -1,5 +1,5 @@
-from edge.geometry import Array, Image
+from edge.geometry import Array
 
 STEP: int
 
-def find_peaks(luma: Image, runs: Array, least: int, depths: Array, peaks: Array) -> int: ...
+def find_peaks(runs: Array, least: int, depths: Array, peaks: Array) -> int: ...

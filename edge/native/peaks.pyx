@@ -1,6 +1,6 @@
 """The thickest places in a set of blobs: where a palm could be."""
 
-from libc.stdint cimport int32_t, uint8_t, uint16_t
+from libc.stdint cimport int32_t, uint16_t
 from libc.string cimport memset
 
 from edge.native.marks cimport Run
@@ -8,7 +8,6 @@ from edge.native.marks cimport Run
 cdef enum:
     STEP = 5  # the length of a cell's side in a chamfer transform
     DIAGONAL = 7
-    CREASE = 3
     FAR = 0x7FFF
 
 globals().update(STEP=STEP)
@@ -16,11 +15,6 @@ globals().update(STEP=STEP)
 # To Python, a row of an (N, 4) int32 array. `depth` is the distance to the blob's outline, in fifths of a cell.
 cdef struct Peak:
     int32_t x, y, depth, blob
-
-
-cdef inline bint in_crease(const uint8_t *luma, int across, int down) noexcept nogil:
-    """Whether a cell is much darker than a neighbour, as where one hand lies on another."""
-    return 2 * max((luma - across)[0], luma[across], (luma - down)[0], luma[down]) > 3 * luma[0]
 
 
 cdef inline void relax(uint16_t *row, const uint16_t *done, int x, int stop, int step) noexcept nogil:
@@ -55,22 +49,21 @@ cdef int keep_deepest(Peak *peaks, int count, int room, Peak new) noexcept nogil
     return min(count + 1, room)
 
 
-def find_peaks(
-    const uint8_t[:, ::1] luma, const int32_t[:, ::1] runs, int least, uint16_t[:, ::1] depths, int32_t[:, ::1] peaks
-):
-    """Fills `peaks` with those at least `least` deep, and returns how many. `depths` is scratch with a margin of one."""
-    cdef int height = luma.shape[0], width = luma.shape[1], pitch = width + 2, found = 0, i, x, down
-    if depths.shape[0] != height + 2 or depths.shape[1] != pitch or peaks.strides[0] != sizeof(Peak):
-        raise ValueError("depths must be one cell larger than luma on every side, and a peak has 4 columns")
+def find_peaks(const int32_t[:, ::1] runs, int least, uint16_t[:, ::1] depths, int32_t[:, ::1] peaks):
+    """Fills `peaks` with those at least `least` deep, and returns how many.
+
+    `depths` is scratch, one cell larger on every side than the picture that the runs are from.
+    """
+    cdef int pitch = depths.shape[1], found = 0, i, x
     cdef const Run *first = <Run *>&runs[0, 0]
     cdef uint16_t *row
     cdef Run run
     with nogil:
         memset(&depths[0, 0], 0, depths.shape[0] * depths.strides[0])
         for run in first[:runs.shape[0]]:
-            row, down = &depths[run.row + 1, 1], width if 0 < run.row < height - 1 else 0
+            row = &depths[run.row + 1, 1]
             for x in range(run.start, run.stop):
-                row[x] = CREASE if in_crease(&luma[run.row, x], 0 < x < width - 1, down) else FAR
+                row[x] = FAR
             relax(row, row - pitch, run.start, run.stop, 1)
         for i in range(runs.shape[0] - 1, -1, -1):
             row = &depths[first[i].row + 1, 1]

@@ -42,7 +42,7 @@ def shrink(const uint8_t[:, :] plane, int across, int down, uint8_t[:, ::1] cell
     cdef Py_ssize_t rows = cells.shape[0], row, x
     if rows * down > plane.shape[0] or not 0 <= columns <= min(cells.shape[1], plane.shape[1] // across):
         raise ValueError("the plane does not cover the cells")
-    cdef int shift = int(across).bit_length()
+    cdef int shift = 1 + (across > 1) + (across > 2) + (across > 4) + (across > 8)
     cdef Py_ssize_t tail = columns % LANES
     cdef uint8_t spare[2][WIDEST_CELL * LANES]
     cdef const uint8_t *upper
@@ -66,6 +66,10 @@ cdef inline vec toward(vec value, vec target, vec where) noexcept nogil:
     return value + ((above(value, target) - above(target, value)) & where)
 
 
+cdef inline Py_ssize_t count_cells(const uint8_t[:, :, ::1] planes) noexcept:
+    return planes.shape[0] * planes.shape[1] * planes.shape[2]
+
+
 def compare(
     const uint8_t[:, :, ::1] now,
     const uint8_t[:, :, ::1] before,
@@ -86,9 +90,9 @@ def compare(
     the picture wherever the two agree.
     """
     cdef Py_ssize_t size = marks.shape[0] * marks.shape[1], vector, i
-    if marks.shape[1] % 16 or not now.size == before.size == background.size == 3 * size:
+    if marks.shape[1] % 16 or not count_cells(now) == count_cells(before) == count_cells(background) == 3 * size:
         raise ValueError("the planes must have one size, with rows a multiple of 16 long")
-    if texture.size != size or clocks.size != 2 * size or not 0 <= noise <= 32:
+    if texture.shape[0] * texture.shape[1] != size or count_cells(clocks) != 2 * size or not 0 <= noise <= 32:
         raise ValueError("the texture and clocks must fit the planes, and noise be at most 32")
     cdef const uint8_t *new = &now[0, 0, 0]
     cdef const uint8_t *old = &before[0, 0, 0]

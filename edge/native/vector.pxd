@@ -22,7 +22,9 @@ cdef extern from "vector.h" nogil:
     # Clamps to 0..255.
     void store(uint8_t *target, vec a)
     sums_vec load_sums(const int32_t *source)
-    int32_t lane(sums_vec a, int index)
+    void store_words(int16_t *target, vec a)
+    # The lanes of a and then b, clamped to 16 bits.
+    vec narrow(sums_vec a, sums_vec b)
     # Two values, over and over.
     vec repeat_pair(const int16_t *source)
     # Multiplies lane by lane, and adds each pair of products to a lane of the total.

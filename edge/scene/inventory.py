@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from edge.extraction.sight import Hand, Sight
-from edge.geometry import Box
+from edge.geometry import Box, level_angle
 from edge.objects.article import FINGER_RADII, Article, Contact, State
 from edge.objects.motion import Pose
 from edge.scene.zones import Zone
@@ -20,7 +20,7 @@ MAX_FOUND = 1024
 def declare(zone: Zone, width: int, height: int) -> Article:
     outline = zone.pixels(width, height)
     _, (across, along), degrees = cv2.minAreaRect(outline)
-    return Article(zone.label, Box.of(outline), math.radians((degrees + 90 * (along > across) + 45) % 180 - 45), outline)
+    return Article(zone.label, Box.of(outline), level_angle(math.radians(degrees + 90 * (along > across))), outline)
 
 
 class Inventory:

@@ -16,6 +16,7 @@ from edge.scene.inventory import Inventory
 
 PAST_S = 20.0
 GRASP_RADII = 1.3  # how far from the fingers a thing in the hand can be
+EDGE_GRASP_RADII = 4.0  # at the edge of the picture, the hand is lost from view before it gets there
 BREAK_S = 0.25  # between two visits
 WAIT_S = 1.2  # for the place that a thing came from to be uncovered
 CARRY_S = 120.0
@@ -69,9 +70,12 @@ class Moves:
         while self._past and t - self._past[0][0] > PAST_S:
             self._past.popleft()
         for place in sight.displacements:
-            self._notice(place, t)
-        lacks_origin = sum(1 if move.arrived else -1 for move in self._waiting) > len(self._carried)
-        return self.finish() if self._waiting and (t >= self._due or not lacks_origin) else []
+            self._notice(place, sight.frame.box, t)
+        return self.finish() if self._waiting and (t >= self._due or self._origins_known()) else []
+
+    def _origins_known(self) -> bool:
+        pickups = [visit for visit, _ in self._carried] + [move.visit for move in self._waiting if not move.arrived]
+        return {move.visit.hand for move in self._waiting} <= {visit.hand for visit in pickups}
 
     def finish(self) -> list[Action | Contact]:
         moves, self._waiting = sorted(self._waiting, key=lambda move: (move.visit.start, move.arrived)), []
@@ -85,9 +89,11 @@ class Moves:
             done.append(Action(name, article.name, visit.hand, visit.start, visit.end, place.box.centre))
         return done
 
-    def _notice(self, place: Displacement, t: float) -> None:
-        visit = max(self._visits(place), key=lambda visit: visit.grasp, default=None)
-        if visit is None:  # the light changed, or something was knocked: nobody is said to have done it
+    def _notice(self, place: Displacement, picture: Box, t: float) -> None:
+        visit = max(self._visits(place, picture), key=lambda visit: visit.grasp, default=None)
+        if (
+            visit is None or visit.end == visit.start
+        ):  # the light changed, or something was knocked: nobody is said to have done it
             if place.left and (article := self._found_at(place.box)) and article.outline is None:
                 self._inventory.take(article)
             return
@@ -96,12 +102,14 @@ class Moves:
             Move(arrived, visit, place) for arrived, did in ((False, place.left), (True, place.arrived)) if did
         ]
 
-    def _visits(self, place: Displacement) -> list[Visit]:
+    def _visits(self, place: Displacement, picture: Box) -> list[Visit]:
         visits: list[Visit] = []
         latest: dict[int, Visit] = {}
+        around = place.box.grown(place.box.width / 2)
+        reach = GRASP_RADII if around.intersection(picture) == around else EDGE_GRASP_RADII
         for t, hands in self._past:
             for hand in hands if t >= place.since - BREAK_S else ():
-                if (away := gap(hand, place.box)) < GRASP_RADII:
+                if (away := gap(hand, place.box)) < reach:
                     visit = latest.get(hand.id)
                     if visit is None or t - visit.end > BREAK_S:
                         visit = latest[hand.id] = Visit(hand.id, t, t)
@@ -133,7 +141,7 @@ class Moves:
             if visit.start - pickup.end < CARRY_S and 0.25 < article.box.area / place.box.area < 4
         ]
         held = max(
-            could_be, key=lambda held: (held[0] is not visit, held[0].hand == visit.hand, held[0].end), default=None
+            could_be, key=lambda held: (held[0].hand == visit.hand, held[0] is not visit, held[0].end), default=None
         )
         if held:
             self._carried.remove(held)

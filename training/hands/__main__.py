@@ -1,6 +1,5 @@
 """Renders examples, trains the palm net and writes it, in fixed point, into the package."""
 
-import argparse
 from pathlib import Path
 
 import cv2
@@ -15,11 +14,14 @@ from training.hands.examples import STORED_SHIFT, examples
 
 TARGET = Path(__file__).parents[2] / "edge" / "extraction" / "palms.npz"
 LAYERS = ((4, 2, 16), (3, 2, 32), (3, 1, 48), (3, 1, 48), (3, 1, 96), (1, 1, 16))  # kernel, stride, outputs
+# Examples and epochs. Each round adds the mistakes of the net before it, and trains afresh on the last two sets.
+ROUNDS = ((300_000, 4), (400_000, 12), (400_000, 12))
 BATCH = 256
 WEIGHT_ONE = 2048
 BLOCK = 16
 # Of the growth, the centre, the tip, the hand's direction and the forearm's.
 LOSS_WEIGHTS = (3, 1.2, 1.2, 0.6, 0.6, 1, 1, 1, 1)
+MISS_COST = torch.tensor(2.0)  # real hands are less plainly hands than rendered ones
 MIRRORED = (1, 1, 1, -1, 1, -1, 1, -1, 1, -1)
 
 
@@ -40,7 +42,7 @@ def predict(net: nn.Module, crops: Tensor) -> Tensor:
 def loss(said: Tensor, wanted: Tensor) -> Tensor:
     errors = functional.smooth_l1_loss(said[:, 1:], wanted[:, 1:], reduction="none", beta=0.15)
     placing = (errors @ torch.tensor(LOSS_WEIGHTS) * wanted[:, 0]).mean()
-    return functional.binary_cross_entropy_with_logits(said[:, 0], wanted[:, 0]) + 0.4 * placing
+    return functional.binary_cross_entropy_with_logits(said[:, 0], wanted[:, 0], pos_weight=MISS_COST) + 0.4 * placing
 
 
 def train(crops: Tensor, targets: Tensor, epochs: int) -> nn.Sequential:
@@ -92,14 +94,15 @@ def report(net: nn.Module) -> None:
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--examples", type=int, default=800_000, help="each takes 8 kB of memory")
-    options.add_argument("--epochs", type=int, default=8)
-    chosen = options.parse_args()
     cv2.setNumThreads(1)
     torch.manual_seed(1)
-    draft = train(*map(torch.from_numpy, examples(chosen.examples // 3, seed=1)), epochs=4)
-    net = train(*map(torch.from_numpy, examples(chosen.examples, 2, fixed_point(draft))), epochs=chosen.epochs)
+    crops, targets, draft = [], [], None
+    for seed, (count, epochs) in enumerate(ROUNDS, 1):
+        more_crops, more_targets = examples(count, seed, draft)
+        crops.append(torch.from_numpy(more_crops))
+        targets.append(torch.from_numpy(more_targets))
+        net = train(torch.cat(crops[-2:]), torch.cat(targets[-2:]), epochs)
+        draft = fixed_point(net)
     report(net)
     np.savez_compressed(TARGET, allow_pickle=False, **fixed_point(net)._asdict())
 

@@ -1,0 +1,147 @@
+"""Hands from pixels, on rendered desks. The real clips are in test_clips.py."""
+
+from dataclasses import replace
+from math import dist
+
+import pytest
+
+from edge.errors import InputError
+from edge.extraction.extractor import Extractor
+from edge.extraction.skin import Skin
+from edge.extraction.skin_file import read_skin, write_skin
+from edge.scene.events import HandsEvent
+from edge.simulator.desk import Desk
+from edge.simulator.render.canvas import Light
+from edge.simulator.render.looks import GLOVES, skin_tone
+from edge.simulator.scoring import score_hands
+
+
+def watch(desk, extractor=None):
+    extractor = extractor or Extractor()
+    return [HandsEvent.of(extractor.step(frame)) for frame in desk.frames()]
+
+
+def assert_follows(desk):
+    seen = watch(desk)
+    tally = score_hands(desk.truth(), seen)
+    assert tally.there >= 4
+    assert tally.recall >= 0.9, tally.missed
+    assert not tally.false
+    return seen
+
+
+def ids(seen):
+    return {hand.id for event in seen for hand in event.hands}
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [
+        {"surface": "pine", "skin": skin_tone(0.3), "sleeve": "short"},
+        {"surface": "walnut", "skin": skin_tone(0), "sleeve": "long"},
+        {"surface": "mat", "skin": skin_tone(1), "sleeve": "rolled", "watch": True},
+        {"surface": "white", "skin": skin_tone(0.7), "sleeve": "short"},
+        {"surface": "gray", "glove": GLOVES[1], "sleeve": "short"},
+        {"surface": "pine", "glove": GLOVES[2], "sleeve": "long"},
+    ],
+    ids=lambda scene: f"{scene['surface']}-{'glove' if 'glove' in scene else 'skin'}-{scene['sleeve']}",
+)
+def test_a_hand_is_followed_whatever_its_colour(scene):
+    desk = Desk(1, **scene)
+    desk.move(desk.thing("mug", (0.3, 0.4)), (0.7, 0.35))
+    assert len(ids(assert_follows(desk))) == 1
+
+
+@pytest.mark.parametrize(("size", "span"), [((640, 360), 1500), ((1280, 720), 2600), ((1920, 1080), 420)])
+def test_hands_from_40_to_500_pixels_across(size, span):
+    desk = Desk(2, size, span, "mat", fps=10, sleeve="long")
+    desk.rest((0.55, 0.6), 4)
+    assert_follows(desk)
+
+
+def test_a_hand_that_rests_from_the_first_frame_is_seen_and_leaves_no_ghost():
+    desk = Desk(3, surface="mat", skin=skin_tone(0.4))
+    desk.clock = 0
+    desk.rest((0.55, 0.6), 3)
+    desk.wait(1)
+    seen = watch(desk)
+    assert all(len(event.hands) == 1 for event in seen if 0.2 < event.t < 3)
+    assert not any(event.hands for event in seen if event.t > 4)
+
+
+def test_a_hand_at_rest_does_not_fade_into_the_table():
+    desk = Desk(4, fps=5)
+    desk.rest((0.6, 0.5), 40)
+    assert len(ids(assert_follows(desk))) == 1
+
+
+def test_jumps_of_light_and_a_leaning_head_are_no_hands():
+    desk = Desk(5, surface="pine")
+    desk.relight(Light((0.55, 0.6, 0.75)))
+    desk.wait(1)
+    desk.relight(Light((1.1, 1.05, 1)))
+    desk.rest((0.6, 0.5), 3)
+    desk.clock = 4
+    desk.relight(Light((0.7, 0.7, 0.7)))
+    desk.lean(3)
+    assert_follows(desk)
+
+
+def test_crossing_arms_keep_their_identities():
+    desk = Desk(6, surface="gray", sleeve="short")
+    desk.rest((0.4, 0.4), 2, desk.right)
+    desk.clock = 1.3
+    desk.rest((0.6, 0.4), 2, desk.left)
+    seen = assert_follows(desk)
+    crossed = next(event for event in seen if event.t >= 2.8)
+    first_in = min(ids(seen))
+    assert len(ids(seen)) == 2
+    assert min(crossed.hands, key=lambda hand: hand.x).id == first_in
+
+
+def test_the_arm_is_traced_to_where_it_enters():
+    desk, extractor = Desk(7, surface="gray"), Extractor()
+    desk.rest((0.5, 0.5), 1, desk.person("left")[0])
+    entries = [hand.entry for frame in desk.frames() for hand in extractor.step(frame).hands if 2 < frame.t < 2.5]
+    assert entries
+    assert all(x == 0 for x, _ in entries)
+
+
+def test_a_change_is_told_once_it_is_at_rest_and_a_still_table_tells_nothing():
+    desk, extractor = Desk(8, surface="mat"), Extractor()
+    desk.bring("phone", (0.4, 0.4))
+    desk.wait(3)
+    changes = [(frame.t, change) for frame in desk.frames() for change in extractor.step(frame).changes][1:]
+    put_down = desk.truth()["moves"][0]["putdown"]
+    assert any(t > put_down and dist(change.box.centre, (256, 144)) < 30 for t, change in changes)
+    assert max(t for t, _ in changes) < put_down + 2.5
+
+
+@pytest.mark.parametrize("size", [(2, 2), (6, 2), (34, 18), (18, 640)])
+def test_odd_and_tiny_pictures_are_survived(size):
+    frames = list(Desk(9, (640, 640)).frames())[:3]
+    (width, height), extractor = size, Extractor(things=True)
+    for frame in frames:
+        half = slice((height + 1) // 2), slice((width + 1) // 2)
+        cut = replace(frame, y=frame.y[: height - 1, : width - 1], u=frame.u[half], v=frame.v[half])
+        assert extractor.step(cut).hands == []
+
+
+def test_a_glove_is_learned_and_survives_a_restart():
+    desk, extractor = Desk(10, surface="pine", glove=GLOVES[1]), Extractor()
+    desk.rest((0.5, 0.5), 1)
+    watch(desk, extractor)
+    restarted, fresh = Skin(read_skin(write_skin(extractor.skin.on_hands))), Skin()
+    for skin in (restarted, fresh):
+        skin.rebuild()
+    glove = extractor.skin.on_hands.argmax()
+    assert restarted.table[glove]
+    assert not fresh.table[glove]
+
+
+@pytest.mark.parametrize(
+    "text", [b"", b"\xff", b'{"version": 2, "counts": {}}', b'{"version": 1, "counts": {"99999": 1}}']
+)
+def test_a_bad_skin_file_is_refused(text):
+    with pytest.raises(InputError, match="skin file"):
+        read_skin(text)
