@@ -1,0 +1,1 @@
+"""Desks and benches: what the things are, what was done with them, and whether that was the plan."""
