@@ -59,7 +59,9 @@ def kills(site: Site, count: int) -> Figures:
     site.broker.stop()
     site.broker.start()
     site.launch(NOISY, EVENTS=0)
-    return {"kills": count, "kills_in_config_writes": in_writes, "state_failures": faults, **tally(site)}
+    changes = sum(len(device.of_type("config")) for device in site.devices)
+    figures = {"kills": count, "kills_in_config_writes": in_writes, "config_changes": changes}
+    return {**figures, "state_failures": faults, **tally(site)}
 
 
 def _work_until_killed(site: Site, device: DeviceProcess, chance: random.Random) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks._rig.process import ROOT
 from benchmarks._rig.site import Figures
 
-PARTS = ("edge", "tests", "benchmarks", "training", "config")
+PARTS = ("edge", "tests", "benchmarks", "training", "config", "boards")
 FILES = ("setup.py", "pyproject.toml", "README.md")
 TESTS = ("tests/native", "tests/models", "tests/extraction")
 FLAGS = {"CFLAGS": "-fsanitize=address -fno-omit-frame-pointer", "LDFLAGS": "-fsanitize=address"}

@@ -1,5 +1,6 @@
 """What a device does by the clock rather than by the frame. All intervals are on the monotonic clock."""
 
+import ctypes
 import logging
 import math
 import threading
@@ -21,11 +22,18 @@ DAY_S = 86_400
 LEARNED_S = 600
 VIEW_S = 2
 DROPS_S = 5
+TRIM_S = 2
 FLOOR_S = 3600
 EXPIRY_NOTICE_S = 30 * DAY_S
 LOW_DISK_MB = 20
 
 log = logging.getLogger(__name__)
+_libc = ctypes.CDLL(None)
+
+
+def _trim_heap() -> None:
+    """Glibc keeps freed pages in the middle of its heap, and over a night they add up to 20 MB."""
+    getattr(_libc, "malloc_trim", lambda pad: 0)(0)
 
 
 class Upkeep:
@@ -54,6 +62,8 @@ class Upkeep:
             if self._due("second", 1):
                 self.gauges.sample()
                 self._warn()
+            if self._due("trim", TRIM_S):
+                _trim_heap()
             self._closing.wait(TICK_S)
 
     def _due(self, job: str, interval: float) -> bool:

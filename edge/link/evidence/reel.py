@@ -14,10 +14,10 @@ import numpy as np
 from edge.camera.frame import Frame
 from edge.geometry import Array, Image
 
-MAX_BYTES = 24_000_000
+MAX_BYTES = 12_000_000
 HORIZON_S = 120.0
 FPS = 5
-LONGER_SIDE = 960
+LONGER_SIDE = 720
 TILE = 16
 VISIBLE = 2
 """A tile has changed when the mean of 4x4 of its samples has, by over twice this. The mean takes out noise."""
