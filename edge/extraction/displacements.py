@@ -50,6 +50,7 @@ class Displacements:
             if thing := self._judge(blob, around, palm_radius):
                 found.append(thing)
             self._background.former[:, *around] = self._background.picture[:, *around]
+            self._since[around] = np.inf
         return found
 
     def _note(self, part: tuple[slice, slice], t: float) -> None:
@@ -66,7 +67,7 @@ class Displacements:
         )  # fmt: skip
         self._since[self._marks == 0] = np.inf
         # A thing's parts are joined, since some of it may have the colour of what it lies on.
-        self._blobs.label(cv2.dilate(self._marks, SQUARE), CHANGED | SHADED)
+        self._blobs.label(np.asarray(cv2.dilate(self._marks, SQUARE), np.uint8), CHANGED | SHADED)
         return list(self._blobs.stats[self._blobs.stats[:, 0] >= (math.sqrt(least_area) + 2) ** 2].tolist())
 
     def _judge(self, blob: list[int], around: tuple[slice, slice], palm_radius: float) -> Displacement | None:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from edge.camera.frame import Frame
+from edge.errors import InputError
 from edge.geometry import Box, Image, Point
 from edge.native.simd import shrink
 
@@ -19,9 +20,11 @@ class Grid:
     """The last two frames as (3, rows, padded columns) YUV, one element for each `cell` by `cell` pixels."""
 
     def __init__(self, frame: Frame) -> None:
+        if min(frame.y.shape) < 2:
+            raise InputError(f"A picture of {frame.width}x{frame.height} pixels is too small to analyse.")
         self.layout = layout_of(frame)
         self.cell = next(cell for side, cell in CELL_BY_SHORT_SIDE if min(frame.y.shape) >= side)
-        self.rows, self.columns = max(frame.height // self.cell, 1), max(frame.width // self.cell, 1)
+        self.rows, self.columns = frame.height // self.cell, frame.width // self.cell
         self.shape = self.rows, -(-self.columns // ROW_MULTIPLE) * ROW_MULTIPLE
         self.bounds = Box(0, 0, self.columns, self.rows)
         self.black = 0 if frame.full_range else 16

@@ -17,7 +17,11 @@ cdef struct Marks:
 
 
 cdef inline bint inside(Marks marks, double complex at) noexcept nogil:
-    return -0.5 < at.real < marks.columns - 0.5 and -0.5 < at.imag < marks.rows - 0.5
+    return 0 < at.real + 0.5 < marks.columns and 0 < at.imag + 0.5 < marks.rows
+
+
+cdef inline uint8_t mark_at(Marks marks, double complex at) noexcept nogil:
+    return marks.cells[<int>(at.imag + 0.5) * marks.pitch + <int>(at.real + 0.5)]
 
 
 cdef void paint(Marks marks, double complex centre, double radius, uint8_t wanted, uint8_t bit) noexcept nogil:
@@ -38,7 +42,7 @@ cdef int support(Marks marks, double complex start, double complex step) noexcep
     for ahead in range(1, 6):
         for aside in range(-2, 3):
             at = start + step * (ahead + 0.4j * aside)
-            mark = marks.cells[<int>(at.imag + 0.5) * marks.pitch + <int>(at.real + 0.5)] if inside(marks, at) else SHADED
+            mark = mark_at(marks, at) if inside(marks, at) else SHADED
             total += 3 if mark & (CHANGED | SKIN) else 2 if mark & SHADED else 0
     return total
 
@@ -79,7 +83,7 @@ def trace(uint8_t[:, ::1] cells, int columns, double complex palm, double comple
                 paint(marks, at, 1.35 * radius, differs, CLAIMED)
             if not inside(marks, at):
                 break
-            unseen += not marks.cells[<int>(at.imag + 0.5) * marks.pitch + <int>(at.real + 0.5)] & differs
+            unseen += not mark_at(marks, at) & differs
             step = steer(marks, at, step)
             at += step
     return at, unseen

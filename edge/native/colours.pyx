@@ -19,7 +19,11 @@ cdef inline int bin_of(const uint8_t *cell, Py_ssize_t plane, int black) noexcep
 
 
 def mark_skin(
-    const uint8_t[:, :, ::1] cells, const int32_t[:, ::1] runs, const uint8_t[::1] table, int black, uint8_t[:, ::1] marks
+    const uint8_t[:, :, ::1] cells,
+    const int32_t[:, ::1] runs,
+    const uint8_t[::1] table,
+    int black,
+    uint8_t[:, ::1] marks,
 ):
     """Looks up the cells of `runs` in `table`, which holds SKIN or zero for each colour, and marks them so."""
     cdef Py_ssize_t plane = cells.shape[1] * cells.shape[2], x
@@ -78,7 +82,7 @@ def survey(
     """
     cdef Py_ssize_t plane = now.shape[1] * now.shape[2], row, column
     cdef int32_t counts[4][512]
-    cdef int channel, was, flicker
+    cdef int channel, was, level, flicker
     with nogil:
         memset(counts, 0, sizeof(counts))
         row = step // 2
@@ -90,9 +94,9 @@ def survey(
                     for channel in range(3):
                         flicker += abs(now[channel, row, column] - before[channel, row, column])
                         was = primary(&background[0, row, column], plane, black, channel)
+                        level = max(primary(&now[0, row, column], plane, black, channel), 0)
                         if 16 <= was < 235:
-                            was = (UNITY * max(primary(&now[0, row, column], plane, black, channel), 0) + was // 2) // was
-                            counts[channel][min(was, 511)] += 1
+                            counts[channel][min((UNITY * level + was // 2) // was, 511)] += 1
                     counts[3][min(flicker, 511)] += 1
                 column += step
             row += step

@@ -21,6 +21,7 @@ cdef inline void convolve(
     Layer layer, const int16_t **windows, const int16_t *weight, const int32_t *bias, int least, int16_t **outs
 ) noexcept nogil:
     cdef sums_vec totals[PLACES][BLOCK]
+    cdef vec out
     cdef int row, i, place, part, at
     for place in range(PLACES):
         for part in range(PARTS):
@@ -36,10 +37,8 @@ cdef inline void convolve(
             weight += 2 * BLOCK
     for place in range(PLACES):
         for part in range(PARTS // 2):
-            store_words(
-                outs[place] + part * LANES,
-                larger(narrow(totals[place][2 * part] >> WEIGHT_BITS, totals[place][2 * part + 1] >> WEIGHT_BITS), splat(least)),
-            )
+            out = narrow(totals[place][2 * part] >> WEIGHT_BITS, totals[place][2 * part + 1] >> WEIGHT_BITS)
+            store_words(outs[place] + part * LANES, larger(out, splat(least)))
 
 
 cdef void run_layer(
@@ -63,7 +62,9 @@ cdef inline int inputs(Layer layer) noexcept nogil:
     return layer.kernel * layer.kernel * layer.channels
 
 
-def forward(const int32_t[:, ::1] layers, const int16_t[::1] weights, const int32_t[::1] biases, int16_t[:, ::1] values):
+def forward(
+    const int32_t[:, ::1] layers, const int16_t[::1] weights, const int32_t[::1] biases, int16_t[:, ::1] values
+):
     """Runs the net on `values[0]`, laid out as rows, columns, channels. Returns the row that holds the result.
 
     A layer's weights are laid out as blocks of 16 outputs, pairs of inputs, the block's outputs, the pair.

@@ -68,7 +68,8 @@ def crop(
                     left, right = max(x - spread, 0) >> 16, min((x + spread) >> 16, columns - 1)
                     top, bottom = (max(y - spread, 0) >> 16) * width, min((y + spread) >> 16, rows - 1) * width
                     taps[0], taps[1], taps[2], taps[3] = top + left, top + right, bottom + left, bottom + right
-                    light, u, v = max(mean(cells, taps) - black, 0), mean(cells + plane, taps), mean(cells + 2 * plane, taps)
+                    light = max(mean(cells, taps) - black, 0)
+                    u, v = mean(cells + plane, taps), mean(cells + 2 * plane, taps)
                     sample[0] = Sample(
                         OCTAVES[light],
                         relative(u, light),
@@ -91,4 +92,5 @@ def crop(
 
 
 cdef inline int share(const uint8_t *marks, const int *taps, int bit) noexcept nogil:
-    return ((marks[taps[0]] & bit) + (marks[taps[1]] & bit) + (marks[taps[2]] & bit) + (marks[taps[3]] & bit)) * (ONE // 4 // bit)
+    cdef int total = (marks[taps[0]] & bit) + (marks[taps[1]] & bit) + (marks[taps[2]] & bit) + (marks[taps[3]] & bit)
+    return total * (ONE // 4 // bit)

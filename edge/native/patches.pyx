@@ -27,10 +27,11 @@ cdef inline int distance(const uint8_t *a, const uint8_t *b, Py_ssize_t plane) n
 cdef inline int stands_out(const uint8_t[:, :, ::1] picture, Run run, int columns) noexcept nogil:
     """How unlike a run is to the more alike of the cells on either side, past its blurred rim."""
     cdef const uint8_t *row = &picture[0, run.row, 0]
+    cdef Py_ssize_t plane = picture.strides[0]
     cdef int left = run.start - 2 if run.start >= 2 else min(run.stop + 1, columns - 1)
     cdef int right = run.stop + 1 if run.stop + 1 < columns else left, x, total = 0
     for x in range(run.start, run.stop):
-        total += min(distance(row + x, row + left, picture.strides[0]), distance(row + x, row + right, picture.strides[0]))
+        total += min(distance(row + x, row + left, plane), distance(row + x, row + right, plane))
     return total
 
 
@@ -79,8 +80,8 @@ def settle(
 ):
     """Copies the blobs that are at rest into `background` and clears their marks.
 
-    `palm` is the area of one, in cells. Fills `patches` for every blob, and `settled` with the numbers of those taken that are more than specks.
-    Returns how many those are.
+    `palm` is the area of one, in cells. Fills `patches` for every blob, and `settled` with the numbers of those
+    taken that are more than specks. Returns how many those are.
     """
     if min(patches.shape[0], settled.shape[0]) < blobs.shape[0] or patches.strides[0] != sizeof(Patch):
         raise ValueError("each blob needs a patch of 8 columns")

@@ -57,6 +57,7 @@ def find_peaks(const int32_t[:, ::1] runs, int least, uint16_t[:, ::1] depths, i
     cdef int pitch = depths.shape[1], found = 0, i, x
     cdef const Run *first = <Run *>&runs[0, 0]
     cdef uint16_t *row
+    cdef Peak *kept = <Peak *>&peaks[0, 0]
     cdef Run run
     with nogil:
         memset(&depths[0, 0], 0, depths.shape[0] * depths.strides[0])
@@ -72,5 +73,5 @@ def find_peaks(const int32_t[:, ::1] runs, int least, uint16_t[:, ::1] depths, i
             row = &depths[run.row + 1, 1]
             for x in range(run.start, run.stop):
                 if row[x] >= least and is_peak(row + x, pitch):
-                    found = keep_deepest(<Peak *>&peaks[0, 0], found, peaks.shape[0], Peak(x, run.row, row[x], run.blob))
+                    found = keep_deepest(kept, found, peaks.shape[0], Peak(x, run.row, row[x], run.blob))
     return found

@@ -57,7 +57,7 @@ class Inventory:
 
     def within(self, box: Box) -> list[Article]:
         overlapping = (self._boxes < ((box.right,), (box.bottom,), (-box.left,), (-box.top,))).all(axis=0)
-        return [self.articles[index] for index in overlapping.nonzero()[0].tolist()]
+        return [self.articles[index] for index in np.flatnonzero(overlapping).tolist()]
 
     def discover(self, box: Box) -> Article:
         """A new article, which is not yet on the table."""

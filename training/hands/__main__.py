@@ -87,9 +87,8 @@ def report(net: nn.Module) -> None:
         said = predict(net, crops)
     there, claimed = targets[:, 0] > 0, said[:, 0] > 0
     error = (said - targets)[there, 2:4].norm(dim=1).median()
-    print(
-        f"fresh crops: {claimed[there].float().mean():.3f} of hands found, {claimed[~there].float().mean():.3f} of others"
-    )
+    found, false = claimed[there].float().mean(), claimed[~there].float().mean()
+    print(f"fresh crops: {found:.3f} of hands are taken for hands, and {false:.3f} of the others")
     print(f"median error of the centre: {error:.2f} radii")
 
 

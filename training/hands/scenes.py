@@ -125,7 +125,7 @@ class Stage:
         return complex(uniform(-1, 1) * (self.half.real + margin), uniform(-1, 1) * (self.half.imag + margin))
 
     def _limbs(self) -> list[Limb]:
-        chance, limbs = self.chance, []
+        chance, limbs = self.chance, list[Limb]()
         for _ in range(chance.choice((0, 1, 1, 2, 2, 2, 3, 4))):
             palm = self._anywhere(chance.choice((45, -60)))
             heading = cmath.rect(1, cmath.phase(-palm) + chance.gauss(0, 0.7))
