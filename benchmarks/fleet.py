@@ -95,7 +95,7 @@ def _weather(broker: Mosquitto, console: ConsoleProcess) -> list[tuple[float, fl
 
 def _page_times(client: Client, names: list[str]) -> dict[str, float]:
     """The slowest of three answers, in milliseconds, while the floor is playing."""
-    felts = json.dumps({"plans": dict.fromkeys(names[:60], 0)})
+    felts = json.dumps({"backdrops": dict.fromkeys(names[:60], 0)})
     times: dict[str, float] = {}
     for name in [*PAGES, "/api/felts", "/api/feed"] * 3:
         began = time.perf_counter()

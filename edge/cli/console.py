@@ -14,7 +14,7 @@ from edge.cli.options import to_source
 from edge.config import edits
 from edge.config.load import read_config_text
 from edge.config.store import ConfigStore
-from edge.console.links import KEEPALIVE_S, BrokerLink, LocalLink
+from edge.console.links import KEEPALIVE_S, BrokerLink, Link, LocalLink
 from edge.device.device import Device
 from edge.errors import InputError
 from edge.link.tls import reveal
@@ -64,8 +64,11 @@ def command(
     if camera and click.get_current_context().get_parameter_source("url") is click.core.ParameterSource.COMMANDLINE:
         raise click.UsageError("Give --broker or --camera, not both.")
     folder = state or HOME.expanduser() / ("camera" if camera else "console")
-    name = f"console-{secrets.token_hex(6)}"
-    link = _own_camera(camera, folder) if camera else BrokerLink(to_broker(name, keepalive_s=KEEPALIVE_S, **mqtt))
+
+    def link() -> Link:
+        name = f"console-{secrets.token_hex(6)}"
+        return _own_camera(camera, folder) if camera else BrokerLink(to_broker(name, keepalive_s=KEEPALIVE_S, **mqtt))
+
     serve(folder, link, Door(host, port, tls_certificate, tls_key), reset_admin=reset_admin)
 
 
@@ -77,7 +80,6 @@ def _own_camera(source: Source, folder: Path) -> LocalLink:
     text = read_config_text(path) if path.exists() else '[device]\nid = "camera"\n'
     named = reveal(source.absolute() if isinstance(source, Path) else source)
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_atomically(
             path, edits.edit(ConfigStore(None).check(text, str(path)).text, {"camera.source": named}).encode()
         )

@@ -13,7 +13,8 @@ from edge.appliance import Appliance
 from edge.camera.frame import Frame
 from edge.cli.output import print_messages
 from edge.config.load import parse_config
-from edge.envelope import Stamper
+from edge.config.schema import Config
+from edge.envelope import Message, Stamper
 from edge.events import Event
 from edge.simulator.desk import busy_desk
 from edge.simulator.render.stage import Record
@@ -78,14 +79,40 @@ def _paced(frames: Iterable[Frame]) -> Iterator[Frame]:
         yield frame
 
 
-def _play(show: Show, fast: bool) -> list[Event]:
+class Audience:
+    """Prints the events, and keeps those that the summary needs."""
+
+    def __init__(self, config: Config) -> None:
+        self.kept: list[Event] = []
+        self._hidden = CHATTER if sys.stdout.isatty() and config.scene.domain == "blackjack" else ()
+
+    def hear(self, message: Message) -> None:
+        if message.event.type not in self._hidden:
+            print_messages([message])
+        if message.event.type in ("round", "alert", "action"):
+            self.kept.append(message.event)
+
+
+def _play(show: Show, fast: bool) -> None:
     config = parse_config(show.config, Path())
-    stamper, kept = Stamper(config.device.id), []
-    hidden = CHATTER if sys.stdout.isatty() and config.scene.domain == "blackjack" else ()
+    stamper, audience = Stamper(config.device.id), Audience(config)
     for _, events in Appliance(config.scene).watch(show.frames if fast else _paced(show.frames)):
-        print_messages(stamper.stamp(event) for event in events if event.type not in hidden)
-        kept += [event for event in events if event.type in ("round", "alert", "action")]
-    return kept
+        for event in events:
+            audience.hear(stamper.stamp(event))
+    click.echo(show.summary(audience.kept), err=True)
+
+
+def _play_in_console(show: Show) -> None:
+    from edge.cli.console import require_extra
+
+    require_extra()
+    from edge.console.demo import serve_demo
+
+    def conclude() -> None:
+        click.echo(f"{show.summary(audience.kept)}\nThe console stays up until you press Ctrl-C.", err=True)
+
+    audience = Audience(parse_config(show.config, Path()))
+    serve_demo(show.config, _paced(show.frames), audience.hear, conclude)
 
 
 @click.command()
@@ -99,12 +126,15 @@ def _play(show: Show, fast: bool) -> list[Event]:
     metavar="FOLDER",
     help="Write film.mp4, table.toml and truth.json to a new folder instead of playing.",
 )
-def command(rounds: int, fast: bool, seed: int, domain: str, save: Path | None) -> None:
+@click.option("--console", is_flag=True, help="Also serve the web console, until Ctrl-C. It needs the console extra.")
+def command(rounds: int, fast: bool, seed: int, domain: str, save: Path | None, console: bool) -> None:
     """Run the whole appliance on a simulated table with a few cheats. It needs no camera, broker or file."""
+    if console and (fast or save):
+        raise click.UsageError("--console plays in real time, so it goes with neither --fast nor --save.")
     show = (_table if domain == "blackjack" else _desk)(seed, rounds)
     if save:
         film = save_film(save, show.frames, show.truth(), show.config)
         click.echo(f"Saved. Try: catwalk replay {film} --config {save / 'table.toml'}", err=True)
     else:
         click.echo(show.introduction, err=True)
-        click.echo(show.summary(_play(show, fast)), err=True)
+        _play_in_console(show) if console else _play(show, fast)

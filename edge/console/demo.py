@@ -3,6 +3,7 @@
 import tempfile
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from edge.camera.frame import Frame
@@ -14,31 +15,37 @@ from edge.console.server import Door, serve
 from edge.device.device import Device
 from edge.envelope import Message
 
+LAST_EVENTS_S = 1.5
+
 
 class FilmCamera(LiveCamera):
-    def __init__(self, settings: CameraSettings, frames: Iterable[Frame]) -> None:
-        self._film = frames
+    def __init__(self, settings: CameraSettings, frames: Iterable[Frame], conclude: Callable[[], None]) -> None:
+        self._film, self._conclude = frames, conclude
         super().__init__(settings)
 
     def _connect(self, stop: threading.Event) -> bool:
         for frame in self._film:
             if stop.is_set():
-                break
+                return False
             self._offer(frame)
+        threading.Timer(LAST_EVENTS_S, self._conclude).start()
         return True
 
 
-def serve_demo(config: str, frames: Iterable[Frame], also_show: Callable[[Message], None]) -> None:
-    """`frames` must come at their own pace. Nothing is left on the disk afterwards."""
+def serve_demo(
+    config: str, frames: Iterable[Frame], also_show: Callable[[Message], None], conclude: Callable[[], None]
+) -> None:
+    """`frames` come at their own pace, and `conclude` is called after the last. Nothing stays on the disk."""
 
     def start(to_console: Callable[[Message], None]) -> Device:
         def show(message: Message) -> None:
             to_console(message)
-            also_show(message)
+            with suppress(BrokenPipeError):
+                also_show(message)
 
-        return Device(ConfigStore(path), show, open_camera=lambda settings: FilmCamera(settings, frames))
+        return Device(ConfigStore(path), show, open_camera=lambda settings: FilmCamera(settings, frames, conclude))
 
     with tempfile.TemporaryDirectory(prefix="catwalk-demo-") as folder:
         path = Path(folder, "table.toml")
         path.write_text(config)
-        serve(path.parent, LocalLink(start), Door(), demo=True)
+        serve(path.parent, lambda: LocalLink(start), Door(), demo=True)

@@ -113,7 +113,7 @@ class Errands:
         table.warnings = dict(condition.warnings.items())
         drawn = (await self._switchboard.ask(table.id, Get(key="scene.zones")))["value"]
         zones = [Zone.model_validate(zone).model_dump() for zone in drawn]
-        table.see_plan({"domain": condition.domain, "size": condition.camera.size, "zones": zones})
+        table.see_backdrop({"domain": condition.domain, "size": condition.camera.size, "zones": zones})
         self._floor.changed.add(table.id)
         return bool(condition.camera.size) or condition.health != "ok"
 

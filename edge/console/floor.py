@@ -15,7 +15,7 @@ GRACE_S = 10.0
 """A restart, or a dropped connection, is over sooner than this and bothers nobody."""
 TROUBLES = {
     "offline": "The device is offline, so nobody is watching this table.",
-    "blind": "The camera gives no usable picture ({health}), so nothing is being judged.",
+    "blind": "Nothing is being judged, because the camera's state is '{health}'.",
     "unseen": "Most of the recent rounds could not be followed. Check the camera's view and the zones.",
 }
 

@@ -14,7 +14,7 @@ KEPT = {"events": 5_000_000, "gaps": 200_000}
 KEPT_HOURS = 31 * 24
 FLOOR = ""
 """As a device in `hours`, all tables together."""
-NOTABLE = ("health", "notice", "warning", "config", "dropped")
+NOTABLE = ("health", "notice", "warning", "config", "dropped", "summary")
 ROUND_WITHIN_S = 900
 
 

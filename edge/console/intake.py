@@ -14,8 +14,9 @@ from edge.console.incidents import Incidents
 from edge.console.sequences import Sequences, Stamp
 from edge.console.table import ERRANDS, Round, Table
 from edge.domains.blackjack.events import NoticeEvent
+from edge.domains.desk.events import ObjectEvent, PlanEvent, SummaryEvent
 from edge.events import Alert
-from edge.link.events import DroppedEvent, Vitals, WarningEvent
+from edge.link.events import ConfigEvent, DroppedEvent, Vitals, WarningEvent
 from edge.link.evidence.recorder import EvidenceEvent
 from edge.objects.cards.card import CardEvent
 from edge.objects.chips.events import ChipsEvent
@@ -48,8 +49,11 @@ class Intake:
         table.heard_at = time.monotonic()
         self._floor.set_online(table, True)
         arrival = self._sequences.arrive(device, stamp)
-        if arrival == "after_gap" or (arrival == "next" and stamp.boot != table.boot):
+        if arrival in ("next", "after_gap") and stamp.boot != table.boot:
             table.boot = stamp.boot
+            table.errands.update(ERRANDS)
+            table.start_afresh()
+        elif arrival == "after_gap":
             table.errands.update(ERRANDS)
             table.clear_felt()
         if stamp.type == "alert":
@@ -73,6 +77,11 @@ class Intake:
                 table.see_card(CardEvent.model_validate(event))
             case "chips":
                 table.see_chips(ChipsEvent.model_validate(event))
+            case "object":
+                table.see_object(ObjectEvent.model_validate(event))
+            case "plan":
+                table.plan = PlanEvent.model_validate(event)
+                self._floor.changed.add(table.id)
             case "evidence":
                 self._evidence(table, EvidenceEvent.model_validate(event))
             case "heartbeat":
@@ -96,14 +105,18 @@ class Intake:
             case "warning":
                 warning = WarningEvent.model_validate(event)
                 table.warnings = {k: why for k, why in (table.warnings | {warning.about: warning.why}).items() if why}
+            case "summary":
+                SummaryEvent.model_validate(event)
             case "notice":
                 self._incidents.add_trouble(table.id, "setup", NoticeEvent.model_validate(event).why, lasting=False)
             case "dropped" if count := DroppedEvent.model_validate(event).alerts:
                 why = f"The device's outbox was full, and {count} alerts were given up."
                 self._incidents.add_trouble(table.id, "dropped", why, lasting=False)
-            case "config":
+            case "config" if any(
+                key.startswith(("scene.", "camera.")) for key in ConfigEvent.model_validate(event).changes
+            ):
                 table.errands.add("survey")
-                table.clear_felt()
+                table.start_afresh()
 
     def _evidence(self, table: Table, evidence: EvidenceEvent) -> None:
         """Keeps the hashes that were announced, to hold the copy against."""

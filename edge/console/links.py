@@ -109,7 +109,7 @@ class LocalLink:
     def __init__(self, start: Callable[[Callable[[Message], None]], Device]) -> None:
         """`start` makes the device, given the function that is to get its events."""
         self.connected_at: float | None = None
-        self.fault: str | None = None
+        self.fault: str | None = "the device is starting"
         self._start = start
         self._stopping = False
 
@@ -117,7 +117,7 @@ class LocalLink:
         self._loop, self._hear = asyncio.get_running_loop(), hear
         self._device = self._start(self._show)
         running = asyncio.ensure_future(asyncio.to_thread(self._device.run, lambda: self._stopping))
-        self.connected_at = time.monotonic()
+        self.connected_at, self.fault = time.monotonic(), None
         hear(self._device.parts.topics.status, b"online")
         try:
             await asyncio.shield(running)

@@ -67,10 +67,11 @@ class Room:
             with self._surviving_the_disk():
                 self._takers[kind](device, payload)
             self.messages["taken"] += 1
-        except ValueError:
+        except Exception as error:  # No device may take the console down.
             self.messages["refused"] += 1
             if self.messages["refused"].bit_count() == 1:  # Ever more rarely.
-                log.warning("Ignored a message on %s that is malformed, too large or too new.", printable(topic[:200]))
+                what = "Ignored a message on %s that is malformed, too large or too new."
+                log.warning(what, printable(topic[:200]), exc_info=not isinstance(error, ValueError))
 
     def keep_house(self) -> None:
         with self._surviving_the_disk():

@@ -7,8 +7,8 @@ import secrets
 import signal
 import ssl
 import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,9 +57,10 @@ def make_app(room: Room) -> web.Application:
     return app
 
 
-def serve(folder: Path, link: Link, door: Door, *, demo: bool = False, reset_admin: bool = False) -> None:
+def serve(folder: Path, link: Callable[[], Link], door: Door, *, demo: bool = False, reset_admin: bool = False) -> None:
+    """`link` is called once the folder is known to be ours alone."""
     tls = door.tls()
-    with closing(Room(folder, link)) as room, _sole_use(folder):
+    with _sole_use(folder), closing(Room(folder, link())) as room:
         app = make_app(room)
         if demo:
             room.accounts.grant(CONSOLE, FIRST_ACCOUNT, "admin")
@@ -71,11 +72,14 @@ def serve(folder: Path, link: Link, door: Door, *, demo: bool = False, reset_adm
 
 @contextmanager
 def _sole_use(folder: Path) -> Iterator[None]:
-    with (folder / "lock").open("w") as file:
+    with ExitStack() as stack:
         try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            fcntl.flock(stack.enter_context((folder / "lock").open("w")), fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise InputError(f"Another console is using {folder}.") from None
+        except OSError as error:
+            raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
         yield
 
 
@@ -101,7 +105,12 @@ async def _serve(app: web.Application, door: Door, tls: ssl.SSLContext | None) -
     address = URL.build(scheme="https" if tls else "http", host=door.host, port=runner.addresses[0][1], path="/")
     link = address.with_path(LOGIN).with_query(key=app[DEMO_KEY]) if DEMO_KEY in app else address
     click.echo(f"The console is at {link}", err=True)
-    with suppress(asyncio.CancelledError):
+    try:
         await running
-    app[ROOM].feed.close()
-    await runner.cleanup()
+    except* asyncio.CancelledError:
+        pass
+    except* InputError as errors:
+        raise errors.exceptions[0] from None
+    finally:
+        app[ROOM].feed.close()
+        await runner.cleanup()

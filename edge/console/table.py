@@ -2,13 +2,14 @@
 
 import time
 from collections import Counter, deque
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, Field
 
 from edge.console.database import Fields
 from edge.domains.blackjack.events import HandRecord, Verdict
 from edge.domains.blackjack.statistics import BREAK_SECONDS
+from edge.domains.desk.events import ObjectEvent, PlanEvent
 from edge.link.events import Vitals
 from edge.objects.cards.card import CardEvent
 from edge.objects.chips.events import ChipsEvent
@@ -16,10 +17,18 @@ from edge.objects.chips.events import ChipsEvent
 State = Literal["ok", "offline", "blind", "unseen"]
 Errand = Literal["survey", "alerts", "evidence"]
 ERRANDS: tuple[Errand, ...] = ("survey", "alerts", "evidence")
+Key = TypeVar("Key")
+Thing = TypeVar("Thing")
 RECENT_ROUNDS = 10
 LEAST_UNSEEN = 3
 MAX_THINGS = 150
 SourceTime = Annotated[float, Field(ge=0, le=1e10)]
+
+
+class Move(BaseModel):
+    name: str
+    seat: int | None
+    at: SourceTime
 
 
 class Round(BaseModel):
@@ -31,6 +40,7 @@ class Round(BaseModel):
     verdict: Verdict
     dealer: list[str]
     hands: list[HandRecord]
+    moves: list[Move] = []
 
 
 class Played(NamedTuple):
@@ -54,13 +64,16 @@ class Table:
         self.health = "ok"
         self.vitals: Vitals | None = None
         self.warnings: dict[str, str] = {}
-        self.plan: Fields = {"domain": None, "size": None, "zones": [], "version": 0}
+        self.backdrop: Fields = {"domain": None, "size": None, "zones": [], "version": 0}
+        """What its things are drawn on."""
         self.rounds: deque[Played] = deque(maxlen=RECENT_ROUNDS)
         self.counts: Counter[str] = Counter()
         """Rounds and alerts since the console started."""
         self.last_round_at: float | None = None
         self.cards: dict[int, CardEvent] = {}
         self.chips: dict[int, ChipsEvent] = {}
+        self.objects: dict[str, ObjectEvent] = {}
+        self.plan: PlanEvent | None = None
 
     @property
     def state(self) -> State:
@@ -79,19 +92,20 @@ class Table:
 
     @property
     def seats(self) -> int:
-        return sum(zone["role"] == "bet" for zone in self.plan["zones"])
+        return sum(zone["role"] == "bet" for zone in self.backdrop["zones"])
 
     def summary(self) -> Fields:
         return {
             "id": self.id,
             "state": self.state,
             "health": self.health,
-            "domain": self.plan["domain"],
+            "domain": self.backdrop["domain"],
             "pace": self.pace,
             "seats": self.seats,
             "playing": self.rounds[-1].seats if self.rounds else 0,
             "verdicts": [played.verdict for played in self.rounds],
             "last_round_at": self.last_round_at,
+            "plan": self.plan,
             "warnings": list(self.warnings.values()),
         }
 
@@ -100,26 +114,24 @@ class Table:
         return {
             "cards": [(card.x, card.y, card.rank, card.suit, card.face_up) for card in self.cards.values()],
             "chips": [(stack.x, stack.y, stack.color) for stack in self.chips.values()],
+            "objects": list(self.objects.values()),
         }
 
     def see_vitals(self, vitals: Vitals) -> None:
         self.vitals, self.health, self.vitals_at = vitals, vitals.health, time.monotonic()
 
-    def see_plan(self, plan: Fields) -> None:
-        if self.plan | plan != self.plan:
-            self.plan = plan | {"version": time.time()}
+    def see_backdrop(self, backdrop: Fields) -> None:
+        if self.backdrop | backdrop != self.backdrop:
+            self.backdrop = backdrop | {"version": time.time()}
 
     def see_card(self, card: CardEvent) -> None:
-        if card.change == "removed":
-            self.cards.pop(card.card, None)
-        elif len(self.cards) < MAX_THINGS:
-            self.cards[card.card] = card
+        _keep(self.cards, card.card, card, card.change != "removed")
 
     def see_chips(self, stack: ChipsEvent) -> None:
-        if stack.change == "removed":
-            self.chips.pop(stack.stack, None)
-        elif len(self.chips) < MAX_THINGS:
-            self.chips[stack.stack] = stack
+        _keep(self.chips, stack.stack, stack, stack.change != "removed")
+
+    def see_object(self, thing: ObjectEvent) -> None:
+        _keep(self.objects, thing.object, thing, thing.present)
 
     def see_round(self, game: Round, when: float) -> Played:
         pause = game.start - self.rounds[-1].end if self.rounds else 0
@@ -133,3 +145,15 @@ class Table:
         """For when removals may have gone unheard."""
         self.cards.clear()
         self.chips.clear()
+
+    def start_afresh(self) -> None:
+        """The device's analysis has, and will tell again all that it sees."""
+        self.clear_felt()
+        self.objects, self.plan = {}, None
+
+
+def _keep(things: dict[Key, Thing], key: Key, thing: Thing, present: bool) -> None:
+    if not present:
+        things.pop(key, None)
+    elif key in things or len(things) < MAX_THINGS:
+        things[key] = thing

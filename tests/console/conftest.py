@@ -40,7 +40,7 @@ def say():
         "round": {"start": 0, "end": 9, "verdict": "clean", "dealer": ["K", "9"], "hands": []},
     }
 
-    def say(room, kind, seq, device=DEVICE, **fields):
+    def say(room, kind, seq, /, device=DEVICE, **fields):
         stamp = {"v": 1, "device": device, "boot": "b1", "seq": seq, "t": 10.0, "time": time.time(), "synced": True}
         event = {"type": kind, **stamp, **usual.get(kind, {}), **fields}
         room.hear(f"catwalk/{device}/event/{kind}", json.dumps(event).encode())

@@ -87,10 +87,28 @@ def test_the_felt_follows_cards_and_forgets_them_after_a_gap(room, say):
     assert room.floor.tables["table-07"].felt()["cards"] == []
 
 
+def test_a_desk_keeps_its_objects_until_they_go_or_the_device_restarts(room, say):
+    thing = {
+        "origin": "found",
+        "box": [0, 0, 1, 1],
+        "kind": None,
+        "beliefs": {"cup": 0.4},
+        "evidence": None,
+        "events": 1,
+    }
+    for seq, (name, present) in enumerate([("object-1", True), ("object-2", True), ("object-1", False)], 1):
+        say(room, "object", seq, object=name, present=present, **thing)
+    say(room, "plan", 9, plan="tea", state="ready", steps=[], next=[])
+    table = room.floor.tables["table-07"]
+    assert ([thing.object for thing in table.felt()["objects"]], table.summary()["plan"].plan) == (["object-2"], "tea")
+    say(room, "contact", 1, boot="b2")
+    assert (table.felt()["objects"], table.summary()["plan"]) == ([], None)
+
+
 def test_charts_sum_pace_occupancy_and_errors_by_hour(room, say):
     earlier = time.time() // 3600 * 3600 - 1800
     say(room, "contact", 1)
-    room.floor.tables["table-07"].see_plan({"zones": [{"role": "bet"}] * 4})
+    room.floor.tables["table-07"].see_backdrop({"zones": [{"role": "bet"}] * 4})
     split = [{"seat": 2, "cards": ["8", "K"], "outcome": "lose"}] * 2
     say(room, "round", 2, start=0, end=50, hands=split, time=earlier)
     say(room, "round", 3, start=70, end=120, hands=split, time=earlier)

@@ -18,8 +18,8 @@ routes.static("/static", STATIC)
 
 
 class Visible(BaseModel):
-    plans: Annotated[dict[str, float], Field(max_length=500)]
-    """The tables on the screen, each with the version of its plan that the page has."""
+    backdrops: Annotated[dict[str, float], Field(max_length=500)]
+    """The tables on the screen, each with the version of its backdrop that the page has."""
 
 
 class Span(BaseModel):
@@ -56,9 +56,11 @@ async def feed(request: web.Request) -> web.StreamResponse:
 @needs("viewer")
 async def felts(request: web.Request) -> web.Response:
     """Cards and chips change too often to tell every page about every table."""
-    plans, tables = (await given(request, Visible)).plans, request.app[ROOM].floor.tables
-    shown = [tables[device] for device in plans if device in tables]
-    return answer({t.id: t.felt() | ({} if t.plan["version"] == plans[t.id] else {"plan": t.plan}) for t in shown})
+    backdrops, tables = (await given(request, Visible)).backdrops, request.app[ROOM].floor.tables
+    shown = [tables[device] for device in backdrops if device in tables]
+    return answer(
+        {t.id: t.felt() | ({} if t.backdrop["version"] == backdrops[t.id] else {"backdrop": t.backdrop}) for t in shown}
+    )
 
 
 @routes.get("/api/charts")

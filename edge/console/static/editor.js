@@ -1,6 +1,6 @@
 // The camera's picture, with what the device sees in it, and zones that can be drawn and dragged.
 import { fill, svg } from "./dom.js";
-import { centre, distance, shifted } from "./geometry.js";
+import { centre, contains, distance, shifted } from "./geometry.js";
 import { blackjackLayout } from "./layout.js";
 
 const WIDTH = 1000;
@@ -95,7 +95,8 @@ export class Editor {
       this.#drag(event, zone.polygon, null, (polygon) => (zone.polygon = inPicture(polygon)));
     };
     const shape = this.#shape(`polygon.zone.${looks.filter(Boolean).join(".")}`, zone.polygon, { onpointerdown });
-    return [shape, zone.role !== "table" && svg("text", { ...this.#place(centre(zone.polygon)), dy: 4 }, zoneLabel(zone))];
+    const spot = contains(zone.polygon, centre(zone.polygon)) ? centre(zone.polygon) : zone.polygon[zone.polygon.length >> 2];
+    return [shape, zone.role !== "table" && svg("text", { ...this.#place(spot), dy: 4 }, zoneLabel(zone))];
   }
 
   #tool() {

@@ -8,7 +8,7 @@ const REFRESH_MS = 500;
 const CLOTH = "M4 0H196Q200 0 200 4V30C200 78 150 100 100 100S0 78 0 30V4Q0 0 4 0Z";
 const STORES = ["shoe", "discard", "tray"];
 const CHIPS = {
-  white: "#c8ccd0", red: "#c4524b", green: "#3f9c6b", blue: "#4d7fd0", black: "#111", purple: "#8c62c4",
+  white: "#c8ccd0", red: "#c4524b", green: "#3f9c6b", blue: "#4d7fd0", black: "#32373d", purple: "#8c62c4",
   yellow: "#cbb544", orange: "#d38741", pink: "#d387ac", brown: "#86603f", gray: "#80878e",
 };
 
@@ -21,12 +21,13 @@ export function card([x, y], rank, suit, faceUp = true) {
 const chip = ([cx, cy], colour) => svg("circle.chip", { cx, cy, r: 3.8, fill: CHIPS[colour] });
 
 /** The zone with one of the roles that the thing lies in or beside. */
-function home(zones, roles, point, reach) {
+function home({ zones, size }, roles, point, reach) {
+  const inPixels = ([x, y]) => [x * (size?.[0] ?? 1), y * (size?.[1] ?? 1)];
   if (zones.some((zone) => STORES.includes(zone.role) && contains(zone.polygon, point))) return null;
   const remoteness = ({ polygon }) => {
-    const middle = centre(polygon);
-    const size = Math.max(...polygon.map((corner) => distance(corner, middle)));
-    return distance(point, middle) / size - (contains(polygon, point) ? 1 : 0);
+    const middle = inPixels(centre(polygon));
+    const radius = Math.max(...polygon.map((corner) => distance(inPixels(corner), middle)));
+    return distance(inPixels(point), middle) / radius - (contains(polygon, point) ? 1 : 0);
   };
   const near = zones.filter((zone) => roles.includes(zone.role) && remoteness(zone) < reach);
   return near.sort((one, other) => remoteness(one) - remoteness(other))[0];
@@ -40,9 +41,10 @@ function hand(cards, [x, y], across) {
   }).reverse();
 }
 
-function blackjack({ zones }, { cards, chips }, accused) {
-  const hands = Map.groupBy(cards, (thing) => home(zones, ["cards", "dealer_cards"], thing, 1.5));
-  const wagers = Map.groupBy(chips, (thing) => home(zones, ["bet"], thing, 1.3));
+function blackjack(backdrop, { cards, chips }, accused) {
+  const { zones } = backdrop;
+  const hands = Map.groupBy(cards, (thing) => home(backdrop, ["cards", "dealer_cards"], thing, 1.5));
+  const wagers = Map.groupBy(chips, (thing) => home(backdrop, ["bet"], thing, 1.15));
   const zoneOf = (role, seat) => zones.find((zone) => zone.role === role && zone.seat === seat);
   const bets = zones.filter((zone) => zone.role === "bet").sort((one, other) => one.seat - other.seat);
   const seats = bets.map((bet, index) => {
@@ -57,11 +59,18 @@ function blackjack({ zones }, { cards, chips }, accused) {
   return [svg("path.cloth", { d: CLOTH }), seats, hand(hands.get(zoneOf("dealer_cards", null)) ?? [], [WIDTH / 2, 16], 10)];
 }
 
-function desk({ zones }, { cards, chips }) {
-  const place = ([x, y]) => [x * WIDTH, y * HEIGHT];
+function desk({ zones, size }, { cards, chips, objects }) {
+  const width = size ? Math.min((HEIGHT * size[0]) / size[1], WIDTH) : WIDTH;
+  const place = ([x, y]) => [WIDTH / 2 + (x - 0.5) * width, y * HEIGHT];
+  const object = ({ object: name, kind, box }) => {
+    const [[x, y], [right, bottom]] = [place(box), place(box.slice(2))];
+    const label = svg("text", { x: (x + right) / 2, y: (y + bottom) / 2 + 2 }, kind ?? name);
+    return svg("g.object", svg("rect", { x, y, width: right - x, height: bottom - y, rx: 1.5 }), label);
+  };
   return [
-    svg("rect.cloth", { width: WIDTH, height: HEIGHT, rx: 4 }),
+    svg("rect.cloth", { x: place([0, 0])[0], width, height: HEIGHT, rx: 4 }),
     zones.map(({ polygon }) => svg("polygon.spot", { points: polygon.map(place).join(" ") })),
+    objects.map(object),
     chips.map((thing) => chip(place(thing), thing[2])),
     cards.map((thing) => card(place(thing), ...thing.slice(2))),
   ];
@@ -69,15 +78,22 @@ function desk({ zones }, { cards, chips }) {
 
 export class Felt {
   element = svg("svg.felt", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "The current round" });
-  plan = { version: -1 };
+  backdrop = { version: -1 };
   /** The seats that have an open alert. */
   accused = [];
   #drawn;
 
-  show({ plan = this.plan, ...things }) {
-    const content = JSON.stringify([plan.version, things, this.accused]);
-    if (content !== this.#drawn) fill(this.element, (plan.domain === "blackjack" ? blackjack : desk)(plan, things, this.accused));
-    [this.plan, this.#drawn] = [plan, content];
+  /** `onchange` gets the things whenever they have been drawn anew. */
+  constructor(onchange) {
+    this.onchange = onchange;
+  }
+
+  show({ backdrop = this.backdrop, ...things }) {
+    const content = JSON.stringify([backdrop.version, things, this.accused]);
+    if (content === this.#drawn) return;
+    [this.backdrop, this.#drawn] = [backdrop, content];
+    fill(this.element, (backdrop.domain === "blackjack" ? blackjack : desk)(backdrop, things, this.accused));
+    this.onchange?.(things);
   }
 }
 
@@ -85,7 +101,7 @@ export class Felt {
 export function followFelts(visible, signal) {
   repeat(signal, () => REFRESH_MS, async () => {
     const felts = visible();
-    const plans = Object.fromEntries([...felts].slice(0, 500).map(([id, felt]) => [id, felt.plan.version]));
-    for (const [id, things] of Object.entries(await api("felts", "POST", { plans }))) felts.get(id)?.show(things);
+    const backdrops = Object.fromEntries([...felts].slice(0, 500).map(([id, felt]) => [id, felt.backdrop.version]));
+    for (const [id, things] of Object.entries(await api("felts", "POST", { backdrops }))) felts.get(id)?.show(things);
   });
 }

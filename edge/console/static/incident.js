@@ -89,7 +89,7 @@ export function incidentCard(incident) {
     fill(log, now.entries.map(entry));
     if (now.kind !== "alert") return;
     const drawn = timeline(now);
-    fill(lanes, drawn.element);
+    fill(lanes, drawn.element).hidden = !now.round && !now.entries[0].details.timeline.length;
     follow = drawn.follow;
     if (recorded !== Boolean(now.recording)) fill(pictures, evidence(now, ({ target }) => follow(target.currentTime)));
     recorded = Boolean(now.recording);

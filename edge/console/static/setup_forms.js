@@ -25,7 +25,7 @@ function askZone(editor, domain, { seat_roles: seatRoles, table_roles: tableRole
 /** What can be done now, with a line that says how. */
 export function tools(editor, domain, choices) {
   const { sketch, layout } = editor;
-  const hint = (text) => h("span.dim.grow", text);
+  const hint = (text) => h("span.dim.hint", text);
   if (sketch) {
     const how = hint(`Click each corner of ${zoneLabel(sketch)}, then the first again, or press Enter.`);
     return [button("Finish", () => editor.finish(), "primary"), button("Cancel", () => editor.use()), how];

@@ -49,7 +49,7 @@ function expectNews(within) {
 function reconnect() {
   take("pulse", { open: store.queue.size, connected: false, fault: LOST });
   // An EventSource cannot tell that it was refused for want of a login. Any request can.
-  api("felts", "POST", { plans: {} }).catch(console.debug);
+  api("felts", "POST", { backdrops: {} }).catch(console.debug);
   connect();
 }
 

@@ -1,5 +1,6 @@
 // One table: its round, its device, and what has happened there.
 import { api, query } from "./api.js";
+import { beliefsGrid, planPanel } from "./desk.js";
 import { ask, facts, fill, grid, h, panel } from "./dom.js";
 import { Felt, followFelts } from "./felt.js";
 import { gapsGrid } from "./record.js";
@@ -41,30 +42,33 @@ function roundRow({ when, verdict, dealer, hands }) {
   return [clock(when), h(`span.tag.${verdict}`, verdict), dealer.join(" "), h("span.prose", hands.map(hand))];
 }
 
-function logRow({ when, type, why, about, outcome, changes, events, alerts }) {
+function logRow({ when, type, why, about, outcome, changes, events, alerts, activity, objects }) {
   const texts = {
     config: () => `${spaced(String(outcome))}: ${Object.keys(changes ?? {}).join(", ")}`,
+    summary: () => `${spaced(activity ?? "work")} with ${objects.join(", ")}`,
     dropped: () => `${events} events and ${alerts} alerts`,
   };
   return [date(when), spaced(type), h("span.prose", texts[type]?.() ?? why ?? `${about}: in order again`)];
 }
 
 export async function tableView({ id, signal }) {
-  const [felt, top, vitals, lists] = [new Felt(), h(".row"), h(".stack"), h(".stack")];
+  const [top, vitals, lists, beliefs] = [h(".row"), h(".stack"), h(".stack"), h("div")];
+  const felt = new Felt(({ objects }) => fill(beliefs, beliefsGrid(objects)));
   let shown;
 
   async function load() {
     const [details, gaps] = await Promise.all([api(`tables/${id}`), api(`gaps?${query({ device: id })}`)]);
     const table = store.tables.get(id);
     fill(vitals, device(table, details.vitals));
-    const content = JSON.stringify([table.state, details.rounds, details.log, gaps]);
+    const content = JSON.stringify([table.state, table.domain, table.plan, details.rounds, details.log, gaps]);
     if (content === shown) return;
     shown = content;
     fill(top, heading(table));
     fill(
       lists,
       table.domain === "blackjack" && panel("Rounds", grid(["Ended", "Verdict", "Dealer", "Hands"], details.rounds.map(roundRow), "None yet.")),
-      panel("Device log", grid(["Time", "About", "What"], details.log.map(logRow), "Nothing to report.")),
+      table.domain === "desk" && h(".columns", panel("Objects", beliefs), table.plan && planPanel(table.plan)),
+      panel("Log", grid(["Time", "About", "What"], details.log.map(logRow), "Nothing to report.")),
       panel("Gaps", gapsGrid(gaps)),
     );
   }

@@ -2,14 +2,15 @@
 import { h, svg } from "./dom.js";
 import { card } from "./felt.js";
 
-const [WIDTH, LEFT, TOP, LANE] = [560, 56, 18, 25];
+const WIDTH = matchMedia("(max-width: 700px)").matches ? 390 : 560;
+const [LEFT, TOP, LANE] = [44, 18, 27];
 const LEAST_GAP = 12.5;
 const WORDS = new Map([["pay", "paid"], ["take", "taken"], ["sweep", "swept"], ["add", "added"], ["clear_hands", "clear"]]);
 
 /** What the alert carried, and the moves that the finished round adds. */
 function momentsOf(alert, round) {
   const told = alert.timeline ?? [];
-  const moves = (Array.isArray(round?.moves) ? round.moves : []).map(({ name, seat, at }) => ({ kind: name, seat, at }));
+  const moves = (round?.moves ?? []).map(({ name, seat, at }) => ({ kind: name, seat, at }));
   const fresh = ({ seat, at }) => at >= round.start && !told.some((other) => other.seat === seat && Math.abs(other.at - at) < 0.3);
   return [...told, ...moves.filter(fresh)].sort((one, other) => one.at - other.at);
 }
@@ -21,7 +22,7 @@ function lane(moments, toX, y) {
     const [x, word] = [toX(at), WORDS.get(kind) ?? kind];
     const roomy = x - worded > 26;
     if (roomy) worded = x;
-    return [svg("circle.mark", { cx: x, cy: y, r: 2.2 }, svg("title", word)), roomy && svg("text.word", { x, y: y + 12 }, word)];
+    return [svg("circle.mark", { cx: x, cy: y, r: 2.2 }, svg("title", word)), roomy && svg("text.word", { x, y: y + 15 }, word)];
   });
 }
 
@@ -45,7 +46,7 @@ export function timeline({ entries: [{ details: alert }], round, recording }) {
   const playhead = svg("line.playhead", { y1: TOP, y2: bottom, x1: -9, x2: -9 });
   const picture = svg(
     "svg",
-    { viewBox: `0 0 ${WIDTH} ${bottom + 16}`, role: "img", "aria-label": "The round's timeline" },
+    { viewBox: `0 0 ${WIDTH} ${bottom + 18}`, role: "img", "aria-label": "The round's timeline" },
     recording?.details.files && svg("rect.clip", { x: toX(clipStart), y: TOP, width: toX(alert.t + 1.5) - toX(clipStart), height: bottom - TOP, rx: 3 }),
     lanes.map((seat) => [
       svg(`text.${seat === accused ? "accused" : ""}`, { y: toY(seat) + 4 }, seat ? `Seat ${seat}` : "Dealer"),
@@ -56,8 +57,8 @@ export function timeline({ entries: [{ details: alert }], round, recording }) {
     svg("line.act", { x1: act, x2: act, y1: 4, y2: toY(accused) - 6 }),
     svg("circle.act", { cx: act, cy: toY(accused), r: 6 }),
     svg("text.accused", { x: act + (act > WIDTH / 2 ? -6 : 6), y: 12, "text-anchor": act > WIDTH / 2 ? "end" : "start" }, "Left the rules here"),
-    svg("text", { x: LEFT, y: bottom + 13 }, `${Math.round(alert.at - start)} s before`),
-    svg("text", { x: right, y: bottom + 13, "text-anchor": "end" }, `${Math.round(end - alert.at)} s after`),
+    svg("text", { x: LEFT, y: bottom + 15 }, `${Math.round(alert.at - start)} s before`),
+    svg("text", { x: right, y: bottom + 15, "text-anchor": "end" }, `${Math.round(end - alert.at)} s after`),
     playhead,
   );
   const follow = (seconds) => ["x1", "x2"].forEach((name) => playhead.setAttribute(name, toX(clipStart + seconds)));

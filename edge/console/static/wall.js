@@ -1,10 +1,11 @@
 // Every table as a tile. Tiles keep their places, except on a floor too large to see at once.
+import { progress } from "./desk.js";
 import { fill, h } from "./dom.js";
 import { Felt, followFelts } from "./felt.js";
 import { isSnoozed, on, store } from "./store.js";
 import { byName, mean, stateName } from "./words.js";
 
-const AT_A_GLANCE = 48;
+const AT_A_GLANCE = matchMedia("(max-width: 900px)").matches ? 8 : 48;
 const IDLE_S = 300;
 
 const isPlaying = (table) => ["ok", "unseen"].includes(table.state) && store.pulse.time - table.last_round_at < IDLE_S;
@@ -32,7 +33,7 @@ class Tile {
     ];
     const verdicts = h(".verdicts.grow", { title: "The last rounds" }, table.verdicts.map((verdict) => h(`i.${verdict}`)));
     const pace = playing ? `${table.playing}/${table.seats} seats · ${Math.round(table.pace)}/h` : "no recent rounds";
-    const footing = [verdicts, h("span.dim", table.domain === "blackjack" ? pace : table.domain)];
+    const footing = [verdicts, h("span.dim", table.domain === "blackjack" ? pace : table.plan ? progress(table.plan) : table.domain)];
     fill(this.element, h(".row", heading), this.felt.element, h(".row", footing), table.state !== "ok" && h(".state", stateName(table)));
   }
 }
