@@ -20,7 +20,7 @@ endef
 .PHONY: demo test lint tools deb image test-boot clean
 
 demo: .venv/product
-	$(BIN)/catwalk demo
+	$(BIN)/catwalk demo --console
 
 test: lint tools
 	$(BIN)/pytest -q -n 2
@@ -50,7 +50,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/product: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
-	$(BIN)/pip install -q -e .
+	$(BIN)/pip install -q -e '.[console]'
 	touch $@
 
 .venv/dev: pyproject.toml setup.py $(KERNELS) | $(BIN)/python

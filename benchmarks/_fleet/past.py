@@ -19,7 +19,7 @@ BOOT = "past"
 
 
 def fill_past(folder: Path, tape: Tape, devices: list[str], events: int) -> None:
-    """Most events are rounds. The others are alerts, each with a decision."""
+    """Most events are rounds. The others are alerts, each with two more entries in the record."""
     db, feed, start = open_database(folder), Feed(), time.time() - WEEK_S
     db.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -200000; PRAGMA wal_autocheckpoint = 100000")
     record, history = Record(db), History(db)
@@ -32,6 +32,7 @@ def fill_past(folder: Path, tape: Tape, devices: list[str], events: int) -> None
             history.count_round(device, Played("clean", 0, 50, 3), 5, when)
         else:
             incidents.add_alert(device, next(alerts) | stamp, when)
-            incidents.decide("operator", record.head()[0], "confirmed", f"Told the pit about case {number}.")
+            incidents.add_recording(incident := record.head()[0], "None was kept.", {})
+            incidents.decide("operator", incident, "confirmed", f"Told the pit about case {number}.")
     db.commit()
     db.close()

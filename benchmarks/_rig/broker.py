@@ -22,7 +22,7 @@ from edge.link.connection import connect_properties
 
 SHIPPED = Path(__file__).resolve().parents[2] / "config" / "mosquitto"
 DEVICE = "table-07"
-USERS = (DEVICE, "table-08", "admin", "viewer")
+USERS = (DEVICE, "table-08", "admin", "viewer", "console")
 
 
 def password_of(user: str) -> str:

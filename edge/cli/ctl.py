@@ -2,7 +2,6 @@
 
 import base64
 import json
-import os
 import re
 import secrets
 import sys
@@ -12,23 +11,20 @@ from pathlib import Path
 from typing import Any
 
 import click
-from pydantic import ValidationError
 
+from edge.cli.broker_options import broker_options, to_broker
 from edge.config.edits import is_text
 from edge.config.load import read_config_text
 from edge.errors import InputError
 from edge.link import words
-from edge.link.connection import Broker, LinkDownError
+from edge.link.connection import LinkDownError
 from edge.link.dispatcher import MAX_REQUEST_BYTES, Reply
 from edge.link.remote import MqttRemote, Remote, SerialRemote
-from edge.link.settings import PEM_KEYS, MqttSettings, SerialSettings
-from edge.link.time_floor import TimeFloor
-from edge.link.tls import Tls, read_pem
-from edge.mistakes import mistakes
+from edge.link.settings import PEM_KEYS, SerialSettings
+from edge.link.tls import read_pem
 from edge.storage import write_atomically
 from edge.text import printable
 
-PASSWORD_VARIABLE = "CATWALK_PASSWORD"
 TRIAL_PATIENCE_S = 45
 LOCAL_HELP = {
     "push FILE": "Replace the whole config.",
@@ -43,13 +39,8 @@ LOCAL_HELP = {
 )
 @click.option("--serial", metavar="PORT", help="The serial port that the device is on.")
 @click.option("--baud", default=115_200, show_default=True, type=click.IntRange(1200, 4_000_000))
-@click.option("--broker", "url", metavar="URL", envvar="CATWALK_BROKER", help="Or the broker: mqtts://HOST:PORT.")
+@broker_options
 @click.option("--device", metavar="ID", help="The device's id at the broker.")
-@click.option("--username", envvar="CATWALK_USERNAME", help=f"The password is asked for, or ${PASSWORD_VARIABLE}.")
-@click.option("--ca", metavar="FILE", envvar="CATWALK_CA", help="Who signed the broker's certificate.")
-@click.option("--certificate", metavar="FILE", help="Your client certificate.")
-@click.option("--key", metavar="FILE", help="Its private key.")
-@click.option("--allow-cleartext", is_flag=True, help="Allow mqtt:// to another machine.")
 @click.option("--output", "-o", type=click.Path(path_type=Path), help="The file for snapshot, or the folder for fetch.")
 @click.option("--timeout", default=15.0, show_default=True, help="Seconds to wait for a reply.")
 @click.argument("typed", metavar="COMMAND...", nargs=-1, required=True)
@@ -101,16 +92,7 @@ def _connect(timeout: float, serial: str | None, baud: int, device: str | None, 
         return SerialRemote(SerialSettings(port=serial, baud=baud), timeout)
     if not (mqtt["url"] and device and re.fullmatch(r"[^/+#\s]+", device)):
         raise click.UsageError("Give --serial PORT, or --broker URL with --device ID.")
-    password = os.environ.get(PASSWORD_VARIABLE) or None
-    if mqtt["username"] and not (password or mqtt["certificate"]):
-        password = click.prompt("Password", hide_input=True, err=True)
-    try:
-        settings = MqttSettings(password=password, **mqtt)
-    except ValidationError as error:
-        problem = mistakes(error, MqttSettings)[0].problem.replace("set mqtt.allow_cleartext", "--allow-cleartext")
-        raise click.UsageError(f"The broker: {problem}.") from None
-    tls = Tls.of(settings, Path.cwd(), TimeFloor()) if settings.tls else None
-    return MqttRemote(Broker(settings, tls, f"ctl-{secrets.token_hex(6)}"), device, timeout)
+    return MqttRemote(to_broker(f"ctl-{secrets.token_hex(6)}", **mqtt), device, timeout)
 
 
 def _carry_out(remote: Remote, request: words.Request, output: Path | None) -> Reply:

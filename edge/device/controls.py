@@ -115,7 +115,8 @@ class Controls:
 
     @_do.register
     def _snapshot(self, command: commands.Snapshot, origin: Origin) -> Reply:
-        if not (frame := self._parts.watch.newest):
+        frame, seen = self._parts.watch.look()
+        if not frame:
             raise InputError("There is no picture yet. See status.")
         scale = min(command.width / max(frame.width, frame.height), 1)
         size = max(round(frame.width * scale), 1), max(round(frame.height * scale), 1)
@@ -125,7 +126,8 @@ class Controls:
         )
         picture = jpeg(replace(frame, y=y, u=u, v=v))
         age = round(max(self._parts.watch.now() - frame.t, 0), 1)
-        return {"width": size[0], "height": size[1], "age_s": age, "data": base64.b64encode(picture).decode()}
+        data = base64.b64encode(picture).decode()
+        return {"width": size[0], "height": size[1], "age_s": age, "seen": seen, "data": data}
 
     @_do.register
     def _relearn(self, command: commands.Relearn, origin: Origin) -> Reply:

@@ -11,6 +11,7 @@ from edge.device.changes import Changes
 from edge.device.controls import Controls
 from edge.device.parts import Ending, Parts
 from edge.device.upkeep import Upkeep
+from edge.device.watch import OpenCamera
 from edge.envelope import Message
 from edge.link.dispatcher import Dispatcher, Repeats, Reply
 from edge.link.session import Post
@@ -24,10 +25,14 @@ log = logging.getLogger(__name__)
 
 class Device:
     def __init__(
-        self, store: ConfigStore, show: Callable[[Message], None], serial: SerialSettings | None = None
+        self,
+        store: ConfigStore,
+        show: Callable[[Message], None],
+        serial: SerialSettings | None = None,
+        open_camera: OpenCamera | None = None,
     ) -> None:
         """Opens the camera, the broker and the port. `show` gets every event, on a thread of its own."""
-        self.parts = parts = Parts(store, show, serial)
+        self.parts = parts = Parts(store, show, serial, open_camera)
         changes = Changes(parts)
         self._upkeep = Upkeep(parts, changes)
         controls = Controls(parts, changes, self._upkeep)

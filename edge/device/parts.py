@@ -9,7 +9,7 @@ from edge.config.schema import Config
 from edge.config.store import ConfigStore
 from edge.device.announcer import Announcer
 from edge.device.memory import Memory
-from edge.device.watch import Watch
+from edge.device.watch import OpenCamera, Watch
 from edge.envelope import Message
 from edge.link.connection import Broker
 from edge.link.courier import Courier
@@ -39,7 +39,13 @@ def discoverable(config: Config) -> bool:
 
 
 class Parts:
-    def __init__(self, store: ConfigStore, show: Callable[[Message], None], serial: SerialSettings | None) -> None:
+    def __init__(
+        self,
+        store: ConfigStore,
+        show: Callable[[Message], None],
+        serial: SerialSettings | None,
+        open_camera: OpenCamera | None,
+    ) -> None:
         """`serial` is the port to use while the config names none."""
         self.store = store
         self.config = config = store.current.config
@@ -58,7 +64,7 @@ class Parts:
         self.courier = Courier(self.outbox, self.inbox.offer)
         self.announcer = Announcer(config.device.id, self.outbox, self.courier.wake, show)
         self.evidence = EvidenceStore(self.folder / "evidence", config.evidence)
-        self.watch = Watch(config.scene, self.memory, self.evidence, self.announcer.announce)
+        self.watch = Watch(config.scene, self.memory, self.evidence, self.announcer.announce, open_camera)
         self.serial = SerialPort()
         self._spare_serial = serial
         self._use_settings(config)

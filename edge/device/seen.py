@@ -5,8 +5,10 @@ from typing import Any
 from edge.geometry import Point
 from edge.scene.scene import Scene
 
+Seen = dict[str, list[dict[str, Any]]]
 
-def seen(scene: Scene) -> dict[str, list[dict[str, Any]]]:
+
+def seen(scene: Scene) -> Seen:
     """Places are fractions of the picture, and a radius is a fraction of its width."""
     frame = scene.sight.frame
 

@@ -11,6 +11,7 @@ from edge.camera.frame import Frame
 from edge.camera.live import LiveCamera
 from edge.camera.settings import CameraSettings
 from edge.device.memory import Memory
+from edge.device.seen import Seen, seen
 from edge.domains.settings import SceneSettings
 from edge.envelope import Message
 from edge.errors import InputError
@@ -18,6 +19,7 @@ from edge.events import Alert, Event
 from edge.link.evidence.recorder import Recorder
 from edge.link.evidence.store import EvidenceStore
 
+OpenCamera = Callable[[CameraSettings], LiveCamera]
 READ_S = 0.1
 RECOVERY_S = 1.0
 PATIENCE_S = 10.0
@@ -27,7 +29,12 @@ log = logging.getLogger(__name__)
 
 class Watch:
     def __init__(
-        self, scene: SceneSettings, memory: Memory, evidence: EvidenceStore, announce: Callable[[Event], Message]
+        self,
+        scene: SceneSettings,
+        memory: Memory,
+        evidence: EvidenceStore,
+        announce: Callable[[Event], Message],
+        open_camera: OpenCamera | None = None,
     ) -> None:
         self.camera: LiveCamera | None = None
         self.newest: Frame | None = None
@@ -38,6 +45,7 @@ class Watch:
         self._scene, self._knowledge = scene, memory.knowledge()
         self._appliance = Appliance(scene, self._knowledge, view=memory.view())
         self._recorder = Recorder(evidence, self._report)
+        self._open_camera = open_camera or LiveCamera
         self._finished = False
         self._lock = threading.Lock()
         """Held for a frame. Nobody waits for a disk or a network while holding it."""
@@ -118,7 +126,14 @@ class Watch:
         with self._between_frames():
             self._renew()
             self._recorder, self._finished = Recorder(self._evidence, self._report), False
-            self.camera = LiveCamera(settings) if settings else None
+            self.camera = self._open_camera(settings) if settings else None
+
+    def look(self) -> tuple[Frame | None, Seen | None]:
+        """The newest frame, and what was seen in it if it was analysed."""
+        with self._between_frames():
+            scene = self._appliance.analysis.scene
+            analysed = hasattr(scene, "sight") and scene.sight.frame is self.newest
+            return self.newest, seen(scene) if analysed else None
 
     def relearn(self) -> None:
         with self._between_frames():

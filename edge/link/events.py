@@ -4,7 +4,8 @@ from typing import Literal
 
 from edge.events import Event, Record
 
-Origin = Literal["mqtt", "serial"]
+Origin = Literal["mqtt", "serial", "console"]
+"""`console` is a console that runs in the device's own process."""
 Trouble = Literal["disk", "config", "certificate", "models", "analysis"]
 Outcome = Literal["applied", "trial", "kept", "rolled_back", "reset"]
 
