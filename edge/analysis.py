@@ -10,6 +10,7 @@ from edge.extraction.extractor import Extractor
 from edge.extraction.skin import Skin
 from edge.knowledge import Knowledge
 from edge.objects import action_library
+from edge.objects.chips.tracker import ChipTracker
 from edge.scene.scene import Domain, Scene
 
 
@@ -19,7 +20,9 @@ class Analysis:
         table = next((zone.polygon for zone in settings.zones if zone.role == "table" and not at_desk), ())
         self.extractor = Extractor(Skin(knowledge.models.get(skin_file.FILE)), table, things=at_desk)
         actions = knowledge.models.get(action_library.FILE) or action_library.Library()
-        self.scene = Scene(settings.zones if at_desk else (), settings.chips, actions)
+        self.scene = Scene(
+            settings.zones if at_desk else (), ChipTracker(settings.chips, expected=not at_desk), actions
+        )
         self.domain: Domain | None = (
             None if at_desk else Blackjack(settings.rules, settings.zones, knowledge.models.get(grammar.FILE))
         )

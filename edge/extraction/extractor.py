@@ -17,7 +17,7 @@ from edge.extraction.search import Search
 from edge.extraction.sight import Change, Displacement, Hand, Sight
 from edge.extraction.skin import Skin
 from edge.extraction.tracker import CERTAIN, Track, Tracker
-from edge.geometry import Point
+from edge.geometry import Box, Point
 from edge.native import arms, colours
 from edge.native.marks import ARM, CHANGED, MOVING
 
@@ -30,7 +30,7 @@ RELEARN_S = 0.15, 10.0  # the skin table is rebuilt often at first, then seldom
 
 class Extractor:
     def __init__(self, skin: Skin | None = None, table: Sequence[Point] = (), things: bool = False) -> None:
-        """Hands well outside `table`, a polygon in fractions of the picture, are left out.
+        """Hands and changes well outside `table`, a polygon in fractions of the picture, are left out.
 
         With `things`, sights also tell what has come and gone.
         """
@@ -88,7 +88,8 @@ class View:
         if self._displacements:
             self._displacements.before_settling()
         radius = self.tracker.usual_radius
-        changes = self._settler.settle(t, radius)
+        settled = self._settler.settle(t, radius)
+        changes = [change for change in settled if self._touches_table(change.box)]
         return self._sight(frame, changes, self._displacements.step(changes, t, radius) if self._displacements else ())
 
     def mark(self, frame: Frame) -> int:
@@ -125,10 +126,22 @@ class View:
             or not self.grid.bounds.contains(point)
         ):
             return False
-        tip = track.palm.tip.real, track.palm.tip.imag
-        return (
-            not len(self._table) or cv2.pointPolygonTest(self._table, tip, True) > -OFF_TABLE_RADII * track.palm.radius
+        return self._is_on_table(track.palm.tip)
+
+    def _touches_table(self, box: Box) -> bool:
+        corners = (
+            complex(box.left, box.top),
+            complex(box.right, box.top),
+            complex(box.left, box.bottom),
+            complex(box.right, box.bottom),
         )
+        return any(self._is_on_table(place / self.grid.cell) for place in (complex(*box.centre), *corners))
+
+    def _is_on_table(self, place: complex) -> bool:
+        if not len(self._table):
+            return True
+        inside = cv2.pointPolygonTest(self._table, (place.real, place.imag), True)
+        return inside >= -OFF_TABLE_RADII * self.tracker.usual_radius
 
     def _hand(self, track: Track) -> Hand:
         palm, point, cell = track.palm, self.grid.point, self.grid.cell

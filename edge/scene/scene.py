@@ -10,7 +10,6 @@ from edge.objects.action_library import Library
 from edge.objects.actions import ActionTracker, Match
 from edge.objects.article import Article, Contact
 from edge.objects.cards.tracker import CardTracker
-from edge.objects.chips.settings import ChipSettings
 from edge.objects.chips.tracker import ChipTracker
 from edge.objects.motion import Pose
 from edge.objects.person import People, Person
@@ -39,23 +38,23 @@ class Domain(Protocol):
 class Scene:
     sight: Sight
 
-    def __init__(self, declared: Sequence[Zone], chips: ChipSettings, actions: Library) -> None:
+    def __init__(self, declared: Sequence[Zone], chips: ChipTracker, actions: Library) -> None:
         """Each zone in `declared` is an article."""
         self.people = People()
         self.cards = CardTracker()
-        self.chips = ChipTracker(chips)
-        self._inventory = Inventory(declared)
-        self._moves = Moves(self._inventory)
+        self.chips = chips
+        self.inventory = Inventory(declared)
+        self._moves = Moves(self.inventory)
         self._actions = ActionTracker(actions)
 
     @property
     def articles(self) -> list[Article]:
-        return self._inventory.articles
+        return self.inventory.articles
 
     @property
     def poses(self) -> dict[int, Pose]:
         """By hand: the article that it is in contact with."""
-        return self._inventory.poses
+        return self.inventory.poses
 
     def person(self, hand: int) -> Person | None:
         return self.people.owner(hand)
@@ -64,7 +63,7 @@ class Scene:
         self.sight, t = sight, sight.frame.t
         self.people.step(sight.hands, t)
         done = [
-            *self._inventory.touch(sight),
+            *self.inventory.touch(sight),
             *self._moves.step(sight),
             *self._actions.step(t, sight.hands, self.poses),
         ]
@@ -72,7 +71,7 @@ class Scene:
 
     def finish(self) -> list[Event]:
         """Ends all that is under way. The scene can be stepped again afterwards."""
-        return list(map(self._event, [*self._inventory.release(), *self._moves.finish(), *self._actions.finish()]))
+        return list(map(self._event, [*self.inventory.release(), *self._moves.finish(), *self._actions.finish()]))
 
     def _event(self, done: Contact | Action | Match) -> Event:
         frame, owner = self.sight.frame, self.person(done.hand)

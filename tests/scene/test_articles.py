@@ -7,8 +7,10 @@ import pytest
 from edge.appliance import Appliance
 from edge.domains.settings import SceneSettings
 from edge.scene.zones import Zone
+from edge.simulator.chip_art import ChipSet
 from edge.simulator.desk import Desk
 from edge.simulator.render.canvas import Light
+from edge.simulator.render.sprite import Sprite
 
 BOOK = Zone(role="book", polygon=[(0.42, 0.25), (0.58, 0.25), (0.58, 0.65), (0.42, 0.65)])
 
@@ -83,3 +85,13 @@ def test_a_contact_that_is_under_way_when_the_source_ends_is_reported():
     frames = (frame for frame in desk.frames() if frame.t < 3)
     *_, (_, closing) = Appliance(SceneSettings(zones=[BOOK])).watch(frames)
     assert [event.object for event in closing] == ["book"]
+
+
+def test_chips_are_followed_at_a_desk_once_one_is_put_down():
+    desk = Desk(6, size=(960, 540), surface="mat")
+    chip = desk.bring("ball", (0.5, 0.4))
+    face = Sprite.of(ChipSet(1).face("red", 64), 64 / 39)
+    chip.put_down(chip.last.t + 0.01, chip.last.at, sprite=face)
+    desk.wait(5)
+    (placed,) = of_type(events_of(desk), "chips")
+    assert (placed.change, placed.color) == ("placed", "red")

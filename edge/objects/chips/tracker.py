@@ -1,6 +1,7 @@
 """Follows the stacks of chips on a table, looking only where something has just settled."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import count
 from math import dist, inf
 
@@ -12,7 +13,7 @@ from edge.geometry import Array, Box
 from edge.objects.chips.events import Announcer, ChipsEvent, Kind
 from edge.objects.chips.face import Face
 from edge.objects.chips.lookout import Lookout
-from edge.objects.chips.net import SAME_CHIP, Chip, Mark
+from edge.objects.chips.net import SAME_CHIP, Chip, Mark, judge
 from edge.objects.chips.searches import Searches
 from edge.objects.chips.settings import ChipSettings
 from edge.objects.chips.spot import GONE, SURE, Finding, Spot
@@ -33,8 +34,19 @@ PROBES = np.array([(0, 0), (0.6, 0), (-0.6, 0), (0, 0.6), (0, -0.6)])
 """Where a spot is tested for cover, in radii from its centre."""
 
 
+def is_chip(frame: Frame, box: Box) -> bool:
+    """Whether a thing with those bounds is one chip or one stack."""
+    if max(box.width, box.height) > 1.6 * min(box.width, box.height):
+        return False
+    (x, y), radius = box.centre, min(box.width, box.height) / 2
+    window = frame.window(box.grown(radius))
+    return judge(frame.bgr(window), Mark((x - window.left, y - window.top), radius, 0)).confidence >= SURE
+
+
 class ChipTracker:
-    def __init__(self, settings: ChipSettings) -> None:
+    def __init__(self, settings: ChipSettings, expected: bool = True) -> None:
+        """Where chips are not `expected`, nothing is searched for until one has been put down."""
+        self._awake = expected
         self.stacks: list[Stack] = []
         """What is on the table now, oldest first, including what is covered."""
         self._values = settings.values
@@ -49,6 +61,11 @@ class ChipTracker:
 
     def step(self, sight: Sight, attention: Sequence[Box] = ()) -> list[ChipsEvent]:
         """`attention` holds the places that matter: they are searched first, and their events never wait."""
+        if not self._awake:
+            self._awake = any(is_chip(sight.frame, thing.box) for thing in sight.displacements if thing.arrived)
+            if not self._awake:
+                return []
+            sight = replace(sight, changes=[Change(sight.frame.box, sight.frame.t, 0)])
         events = self._start_over(sight.frame) if sight.frame.y.shape != self._shape else []
         self._note(sight.changes, sight.frame, attention)
         if not 0 <= sight.frame.t - self._glanced < GLANCE_S:
