@@ -20,7 +20,7 @@ endef
 .PHONY: demo test lint tools deb image test-boot clean
 
 demo: .venv/product
-	$(BIN)/catwalk demo --console
+	$(BIN)/catwalk demo --console --rounds 12
 
 test: lint tools
 	$(BIN)/pytest -q -n 2

@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 
 
 class Link(Protocol):
+    local: bool
+    """Whether pictures cost the network nothing."""
     connected_at: float | None
     """By the monotonic clock, or None while the link is down."""
     fault: str | None
@@ -51,6 +53,7 @@ class Tap(Connection):
 
 
 class BrokerLink:
+    local = False
     survey_s = 150.0
 
     def __init__(self, broker: Broker) -> None:
@@ -104,6 +107,7 @@ class BrokerLink:
 
 
 class LocalLink:
+    local = True
     survey_s = 3.0
 
     def __init__(self, start: Callable[[Callable[[Message], None]], Device]) -> None:

@@ -166,7 +166,14 @@ def test_a_zone_drawn_in_the_page_changes_what_the_device_reports(site, console,
     page.get_by_role("button", name="Place a layout").click()
     page.get_by_label("Seats").select_option("5")
     page.get_by_label("Dealer hits soft 17").select_option(label="Yes")
+    box = page.locator(".editor image").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 0.55 * box["width"], box["y"] + box["height"] / 2)
+    page.mouse.up()
     page.get_by_role("button", name="Send to the device").click()
     expect(page.get_by_text("As on the device")).to_be_visible()
     scene = tomllib.loads(site.config.read_text())["scene"]
     assert (scene["domain"], scene["rules"], len(scene["zones"])) == ("blackjack", {"dealer_hits_soft_17": True}, 17)
+    (middle,) = [zone["polygon"] for zone in scene["zones"] if (zone["role"], zone.get("seat")) == ("bet", 3)]
+    assert sum(x for x, _ in middle) / len(middle) == pytest.approx(0.55, abs=0.005)

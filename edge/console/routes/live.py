@@ -40,6 +40,7 @@ async def feed(request: web.Request) -> web.StreamResponse:
     with room.feed.reader() as reader, suppress(ConnectionError):
         hello = {
             "user": user_of(request)._asdict(),
+            "local": room.link.local,
             "tables": room.floor.summaries(),
             "queue": room.incidents.queue(),
             "snoozes": room.snoozes.current,

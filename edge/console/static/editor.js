@@ -1,9 +1,8 @@
-// The camera's picture, with what the device sees in it, and zones that can be drawn and dragged.
+// Zones that can be drawn and dragged over the camera's picture.
 import { fill, svg } from "./dom.js";
 import { centre, contains, distance, shifted } from "./geometry.js";
 import { blackjackLayout } from "./layout.js";
 
-const WIDTH = 1000;
 const CLOSING = 0.015;
 const UNDO_STEPS = 100;
 
@@ -18,28 +17,15 @@ export class Editor {
   sketch = null;
   /** A layout that is being fitted: its `seats` and its `frame`. */
   layout = null;
-  #height = WIDTH * 0.5625;
   #past = [];
-  #layers = { picture: svg("image", { width: WIDTH }), zones: svg("g"), seen: svg("g.seen") };
-  element = svg("svg.editor", { onpointerdown: (event) => this.#addCorner(event) }, Object.values(this.#layers));
 
   /** `onchange` is called after each edit, and when the choice or the tool changes. */
-  constructor(zones, onchange) {
-    Object.assign(this, { zones, onchange });
+  constructor(camera, zones, onchange) {
+    Object.assign(this, { camera, zones, onchange });
+    camera.element.classList.add("editor");
+    camera.element.onpointerdown = (event) => this.#addCorner(event);
+    camera.onreshape = () => this.draw();
     this.draw();
-  }
-
-  showPicture({ data, width, height, seen }) {
-    this.#layers.picture.setAttribute("href", `data:image/jpeg;base64,${data}`);
-    const reshaped = this.#height !== (WIDTH * height) / width;
-    this.#height = (WIDTH * height) / width;
-    if (reshaped) this.draw();
-    const disc = ({ centre: at, radius }) => svg("circle", { ...this.#place(at, "c"), r: radius * WIDTH });
-    fill(this.#layers.seen, seen && [
-      seen.hands.map((hand) => [disc(hand), svg("text", this.#place(hand.centre), `hand ${hand.id}`)]),
-      seen.cards.map(({ outline, rank, suit }) => [this.#shape("polygon", outline), svg("text", this.#place(centre(outline)), `${rank}${suit}`)]),
-      seen.chips.map(disc),
-    ]);
   }
 
   /** Sets the tool or the choice, and drops the others. */
@@ -82,9 +68,8 @@ export class Editor {
   }
 
   draw() {
-    this.element.setAttribute("viewBox", `0 0 ${WIDTH} ${this.#height}`);
-    this.element.classList.toggle("drawing", Boolean(this.sketch));
-    fill(this.#layers.zones, this.zones.map((zone, index) => this.#zone(zone, index)), this.#tool());
+    this.camera.element.classList.toggle("drawing", Boolean(this.sketch));
+    fill(this.camera.overlay, this.zones.map((zone, index) => this.#zone(zone, index)), this.#tool());
   }
 
   #zone(zone, index) {
@@ -94,34 +79,34 @@ export class Editor {
       this.use({ chosen: index });
       this.#drag(event, zone.polygon, null, (polygon) => (zone.polygon = inPicture(polygon)));
     };
-    const shape = this.#shape(`polygon.zone.${looks.filter(Boolean).join(".")}`, zone.polygon, { onpointerdown });
+    const shape = this.camera.shape(`polygon.zone.${looks.filter(Boolean).join(".")}`, zone.polygon, { onpointerdown });
     const spot = contains(zone.polygon, centre(zone.polygon)) ? centre(zone.polygon) : zone.polygon[zone.polygon.length >> 2];
-    return [shape, zone.role !== "table" && svg("text", { ...this.#place(spot), dy: 4 }, zoneLabel(zone))];
+    return [shape, zone.role !== "table" && svg("text", { ...this.camera.place(spot), dy: 4 }, zoneLabel(zone))];
   }
 
   #tool() {
     const { sketch, layout } = this;
     const zone = this.zones[this.chosen];
-    if (sketch) return [this.#shape("polyline.sketch", sketch.polygon), this.#handles(sketch.polygon)];
+    if (sketch) return [this.camera.shape("polyline.sketch", sketch.polygon), this.#handles(sketch.polygon)];
     if (zone) return this.#handles(zone.polygon, (polygon) => (zone.polygon = inPicture(polygon)));
     if (!layout) return null;
     const move = (frame) => this.#stretch(layout.seats, (layout.frame = frame));
     const onpointerdown = (event) => this.#drag(event, layout.frame, null, move);
-    return [this.#shape("polygon.frame", layout.frame, { onpointerdown }), this.#handles(layout.frame, move)];
+    return [this.camera.shape("polygon.frame", layout.frame, { onpointerdown }), this.#handles(layout.frame, move)];
   }
 
   #handles(polygon, move) {
     return polygon.map((point, corner) =>
-      svg("circle.handle", { ...this.#place(point, "c"), r: 5, onpointerdown: (event) => move && this.#drag(event, polygon, corner, move) }));
+      svg("circle.handle", { ...this.camera.place(point, "c"), r: 5, onpointerdown: (event) => move && this.#drag(event, polygon, corner, move) }));
   }
 
   /** Moves one corner of the polygon with the pointer, or all of them. */
   #drag(event, polygon, corner, move) {
-    const [[x, y], dragging] = [this.#pointer(event), new AbortController()];
+    const [[x, y], dragging] = [this.camera.pointer(event), new AbortController()];
     const { signal } = dragging;
     addEventListener("pointermove", () => this.layout || this.#remember(), { signal, once: true });
     addEventListener("pointermove", (moved) => {
-      const [u, v] = this.#pointer(moved);
+      const [u, v] = this.camera.pointer(moved);
       move(corner === null ? shifted(polygon, [u - x, v - y]) : polygon.with(corner, [u, v]));
       this.draw();
     }, { signal });
@@ -130,8 +115,8 @@ export class Editor {
 
   #addCorner(event) {
     document.activeElement.blur();
-    if (!this.sketch) return event.target === this.#layers.picture && this.use();
-    const [[point], corners] = [inPicture([this.#pointer(event)]), this.sketch.polygon];
+    if (!this.sketch) return event.target === this.camera.image && this.use();
+    const [[point], corners] = [inPicture([this.camera.pointer(event)]), this.sketch.polygon];
     if ([corners[0], corners.at(-1)].some((corner) => corner && distance(corner, point) < CLOSING)) return this.finish();
     corners.push(point);
     this.draw();
@@ -143,18 +128,5 @@ export class Editor {
 
   #remember() {
     this.#past = [...this.#past.slice(-UNDO_STEPS), structuredClone(this.zones)];
-  }
-
-  #pointer({ clientX, clientY }) {
-    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(this.element.getScreenCTM().inverse());
-    return [x / WIDTH, y / this.#height];
-  }
-
-  #place([x, y], prefix = "") {
-    return { [`${prefix}x`]: x * WIDTH, [`${prefix}y`]: y * this.#height };
-  }
-
-  #shape(selector, polygon, attributes = {}) {
-    return svg(selector, { points: polygon.map(([x, y]) => [x * WIDTH, y * this.#height]).join(" "), ...attributes });
   }
 }

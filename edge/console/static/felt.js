@@ -44,7 +44,7 @@ function hand(cards, [x, y], across) {
 function blackjack(backdrop, { cards, chips }, accused) {
   const { zones } = backdrop;
   const hands = Map.groupBy(cards, (thing) => home(backdrop, ["cards", "dealer_cards"], thing, 1.5));
-  const wagers = Map.groupBy(chips, (thing) => home(backdrop, ["bet"], thing, 1.15));
+  const wagers = Map.groupBy(chips, (thing) => home(backdrop, ["bet"], thing, 0.9));
   const zoneOf = (role, seat) => zones.find((zone) => zone.role === role && zone.seat === seat);
   const bets = zones.filter((zone) => zone.role === "bet").sort((one, other) => one.seat - other.seat);
   const seats = bets.map((bet, index) => {

@@ -1,6 +1,7 @@
 // Setting up a table: aim the camera, draw the zones, choose the house rules, and send it all to the device.
 import { api } from "./api.js";
-import { fill, form, h, panel, repeat, select, toast } from "./dom.js";
+import { Camera } from "./camera.js";
+import { fill, form, h, panel, select, toast } from "./dom.js";
 import { Editor } from "./editor.js";
 import { bindKeys } from "./keys.js";
 import { rulesForm, tools, zoneList } from "./setup_forms.js";
@@ -14,18 +15,9 @@ const drafts = new Map();
 
 addEventListener("beforeunload", (event) => drafts.size && event.preventDefault());
 
-/** Pictures come as fast as leaves the device and the network idle most of the time. */
-function livePicture(id, editor, signal) {
-  const note = h("span.warn");
-  const hold = h("button", { "aria-pressed": "false", onclick: () => (hold.ariaPressed = hold.ariaPressed !== "true") }, "Hold the picture");
-  repeat(signal, (took) => Math.min(Math.max(4 * took, 120), 3000), async () => {
-    if (hold.ariaPressed === "true") return;
-    const picture = await api(`tables/${id}/snapshot`).catch((error) => void fill(note, error.message));
-    if (!picture || hold.ariaPressed === "true") return;
-    editor.showPicture(picture);
-    fill(note, picture.age_s > 3 && `This picture is ${Math.round(picture.age_s)} s old.`);
-  });
-  return [note, hold];
+function holdButton(camera) {
+  const onclick = ({ target }) => (target.ariaPressed = camera.held = !camera.held);
+  return h("button", { "aria-pressed": "false", onclick }, "Hold the picture");
 }
 
 function cameraState(id, signal) {
@@ -51,7 +43,8 @@ export async function setupView({ id, signal }) {
   const { scene, ...choices } = await api(`tables/${id}/scene`);
   let sent = JSON.stringify({ domain: scene.domain, rules: scene.rules, zones: scene.zones });
   const draft = JSON.parse(drafts.get(id) ?? sent);
-  const editor = new Editor(draft.zones, changed);
+  const camera = new Camera(id, signal);
+  const editor = new Editor(camera, draft.zones, changed);
   const [toolbar, list, general, state] = [h(".row"), h("ul.zones"), h(".stack"), h("span.dim")];
   const rules = panel("House rules", h(".stack.rules", rulesForm(choices.rules, draft.rules, changed)));
   let [checked, problems] = [null, []];
@@ -94,8 +87,8 @@ export async function setupView({ id, signal }) {
   bindEditorKeys(editor, signal);
   return h(
     ".page.setup",
-    h("header.row", h("h1", "Set up ", h("a", { href: `#/table/${id}` }, id)), cameraState(id, signal), h("span.grow"), livePicture(id, editor, signal)),
-    h(".stack", toolbar, editor.element),
+    h("header.row", h("h1", "Set up ", h("a", { href: `#/table/${id}` }, id)), cameraState(id, signal), h("span.grow"), camera.note, holdButton(camera)),
+    h(".stack", toolbar, camera.element),
     h(".stack", h(".panel.stack", domain, general, form("form.row", push, send, state)), panel("Zones", list), rules),
   );
 }

@@ -21,8 +21,8 @@ export const isSnoozed = (device, rule = null) =>
   store.snoozes.some((snooze) => [null, device].includes(snooze.device) && [null, rule].includes(snooze.rule));
 
 const TAKERS = {
-  hello({ user, tables, queue, snoozes }) {
-    Object.assign(store, { user, snoozes, tables: new Map(), queue: new Map(queue.map((one) => [one.n, one])) });
+  hello({ user, local, tables, queue, snoozes }) {
+    Object.assign(store, { user, local, snoozes, tables: new Map(), queue: new Map(queue.map((one) => [one.n, one])) });
     TAKERS.tables(tables);
   },
   tables: (tables) => tables.forEach((table) => store.tables.set(table.id, table)),

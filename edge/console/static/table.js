@@ -1,5 +1,6 @@
 // One table: its round, its device, and what has happened there.
 import { api, query } from "./api.js";
+import { liveView } from "./camera.js";
 import { beliefsGrid, planPanel } from "./desk.js";
 import { ask, facts, fill, grid, h, panel } from "./dom.js";
 import { Felt, followFelts } from "./felt.js";
@@ -76,5 +77,6 @@ export async function tableView({ id, signal }) {
   await load();
   on("tables", (tables) => tables.some((table) => table.id === id) && load(), signal);
   followFelts(() => new Map([[id, felt]]), signal);
-  return h(".page.stack", top, h(".columns", panel("Now", felt.element), panel("Device", vitals)), lists);
+  const look = h("button", { onclick: () => look.replaceWith(liveView(id, signal)) }, "Look through the camera");
+  return h(".page.stack", top, h(".columns", panel("Now", felt.element), panel("Device", vitals, may("operator") && look)), lists);
 }

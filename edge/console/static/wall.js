@@ -1,8 +1,9 @@
 // Every table as a tile. Tiles keep their places, except on a floor too large to see at once.
+import { liveView } from "./camera.js";
 import { progress } from "./desk.js";
 import { fill, h } from "./dom.js";
 import { Felt, followFelts } from "./felt.js";
-import { isSnoozed, on, store } from "./store.js";
+import { isSnoozed, may, on, store } from "./store.js";
 import { byName, mean, stateName } from "./words.js";
 
 const AT_A_GLANCE = matchMedia("(max-width: 900px)").matches ? 8 : 48;
@@ -32,7 +33,7 @@ class Tile {
       alerts.length > 0 && h("b.count", alerts.length),
     ];
     const verdicts = h(".verdicts.grow", { title: "The last rounds" }, table.verdicts.map((verdict) => h(`i.${verdict}`)));
-    const pace = playing ? `${table.playing}/${table.seats} seats · ${Math.round(table.pace)}/h` : "no recent rounds";
+    const pace = playing ? `${table.playing}/${table.seats} seats · ${Math.round(table.pace)}/h` : table.verdicts.length ? "no recent rounds" : "no rounds yet";
     const footing = [verdicts, h("span.dim", table.domain === "blackjack" ? pace : table.plan ? progress(table.plan) : table.domain)];
     fill(this.element, h(".row", heading), this.felt.element, h(".row", footing), table.state !== "ok" && h(".state", stateName(table)));
   }
@@ -76,7 +77,7 @@ export function wall(signal) {
     const elements = tables.map(({ id }) => tileOf(id).element);
     if (!tables.length) fill(list, h("p.empty", all.length ? "No table has that name." : "No table has called in yet."));
     else if (list.children.length !== tables.length || elements.some((one, i) => one !== list.children[i])) fill(list, elements);
-    list.className = `tiles ${tables.length <= 1 ? "one" : tables.length <= 6 ? "few" : ""}`;
+    list.className = `tiles ${tables.length <= 6 ? "few" : ""}`;
     fill(totals, figures(all));
   }
 
@@ -84,5 +85,7 @@ export function wall(signal) {
   on("pulse", draw, signal);
   followFelts(() => visible, signal);
   signal.addEventListener("abort", () => watcher.disconnect());
-  return h("section.wall", h("header.row", totals, filter), list);
+  const [own] = store.local && may("operator") ? store.tables.keys() : [];
+  const setUp = own && may("admin") && h("a.button", { href: `#/setup/${own}` }, "Set up");
+  return h("section.wall", h("header.row", totals, own ? setUp : filter), own && liveView(own, signal), list);
 }
