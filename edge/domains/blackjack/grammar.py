@@ -16,7 +16,7 @@ SURE = 0.8
 """The posterior at which a violation is alerted."""
 WORTH_A_LOOK = 0.1
 MISSED = 0.01
-SUBSTITUTED_SHARE = 0.25
+SUBSTITUTED_SHARE = 0.05
 SEEN_EVENTS = ("card", "up", "hole", "reveal", "draw", "double", "split", "part", "sweep", "yield", "pay", "take")
 RECOVERY = Recovery(missed=dict.fromkeys(SEEN_EVENTS, MISSED))
 """No illegal act is ever supposed to have been missed."""

@@ -14,7 +14,7 @@ MOST_MOMENTS = 100
 NEVER = math.inf
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Card:
     rank: str
     at: float
@@ -103,6 +103,8 @@ class Ledger:
             case "part":
                 self._claim_lay(event)
                 self._part(event.seat, event.hand, self.cards.get(event.slot))
+            case "burn":
+                self._burn(event)
             case "sweep":
                 take_same_act(self.lays, event)
                 self._sweep(event)
@@ -146,11 +148,20 @@ class Ledger:
         if known:
             known.rank, known.confidence = event.rank, event.confidence
             return
+        event = self._backdated(event)
         inferred = [card for card in hand.cards if card.slot is None and abs(card.at - event.at) < SAME_ACT_SECONDS]
         if inferred:
             hand.cards.remove(inferred[0])
         self.cards[event.slot] = card = Card(event.rank, event.at, event.confidence, laid or bool(inferred), event.slot)
         insort(hand.cards, card, key=attrgetter("at"))
+
+    def _backdated(self, event: TableEvent) -> TableEvent:
+        """No seat is dealt to once the dealer has shown, so this is a card that was laid earlier and not read."""
+        earlier = [lay for lay in self.lays if lay.seat == event.seat and lay.at < self.dealer.revealed]
+        if event.seat == DEALER or event.at < self.dealer.revealed or not earlier:
+            return event
+        self.lays.remove(earlier[-1])
+        return event._replace(at=earlier[-1].at)
 
     def _hand(self, seat: int, key: int) -> Hand:
         if seat == DEALER:
@@ -168,6 +179,13 @@ class Ledger:
             pair = pairs[-1]
             pair.split = True
             hands[key] = Hand(seat, [pair.cards.pop(0 if card is pair.cards[0] else 1)], split=True)
+
+    def _burn(self, event: TableEvent) -> None:
+        """It was exposed by mistake. In case it was only lost from sight, its lay stays as a sign of a card."""
+        for hand in (self.dealer, *self.hands):
+            if len(hand.cards) > 1 and (card := self.cards.get(event.slot)) in hand.cards and card:
+                hand.cards.remove(card)
+                self.lays.append(TableEvent("lay", card.at, seat=hand.seat, confidence=1 - event.confidence))
 
     def _sweep(self, event: TableEvent) -> None:
         hand = self.dealer if event.seat == DEALER else self.seats.get(event.seat, {}).get(event.hand)

@@ -76,7 +76,8 @@ class Narrator:
         if hole:
             return [_plain(event, "hole")]
         if event.seat != DEALER:
-            return [_plain(event, "card")]
+            late = event.slot in self._ledger.cards and self._ledger.cards[event.slot].at < event.at
+            return [] if late else [_plain(event, "card")]
         earlier = sum(card.at < event.at for card in self._ledger.dealer.cards)
         return [self._draw(event) if earlier > 1 else _plain(event, ("up", "reveal")[earlier])]
 
@@ -149,7 +150,11 @@ class Narrator:
 
     def _bet(self, event: TableEvent) -> list[Symbol]:
         ledger = self._ledger
-        dealt = [hand for hand in ledger.hands if hand.seat in ledger.stakes or len(ledger.cards) > 2]
+        dealt = [
+            hand
+            for hand in ledger.hands
+            if hand.swept > event.at and (hand.seat in ledger.stakes or len(ledger.cards) > 2)
+        ]
         out = [card for hand in dealt for card in hand.cards if card.at < event.at - FIRST_CARD_GRACE_SECONDS]
         if not out or event.seat in ledger.stakes or event.at > ledger.dealer.revealed:
             return []

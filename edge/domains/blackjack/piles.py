@@ -24,6 +24,7 @@ SAME_PLACE, ON_TOP, PARTED, ACROSS, SLID = 0.25, 0.95, 0.8, 1.5, 2.5
 SWITCH_SECONDS = 4.0
 UNREAD_WAIT_SECONDS = 0.6
 UNSEEN_SECONDS = 1.5
+PARTED_SECONDS = 0.4
 FORGET_SECONDS = 2.5
 """After a sweep. Until then a card that turns up again is the same card."""
 BURST_CARDS, BURST_SECONDS = 5, 1.0
@@ -59,6 +60,8 @@ class Pile:
     """When one of its cards last showed."""
     slots: list[Slot] = field(default_factory=list)
     swept: float | None = None
+    whole: float = 0.0
+    """When its first two cards last lay together."""
 
     @property
     def is_pair(self) -> bool:
@@ -102,10 +105,10 @@ class Piles:
                 and (card.rank != UNREAD or t > card.since + UNREAD_WAIT_SECONDS)
             ):
                 self._known.add(key)
-                yield from self._partings(t)
                 yield from self._arrival(card, key, card.since if t - card.since < SWITCH_SECONDS else t, t)
-        yield from self._partings(t)
+        yield from self._partings(t, PARTED_SECONDS)
         yield from self._sweeps(t)
+        yield from self._burns(t)
 
     def _arrival(self, card: Card, key: Key, since: float, t: float) -> Iterator[TableEvent]:
         if card.rank != UNREAD:
@@ -113,10 +116,13 @@ class Piles:
             self.width = median(self._widths)
         elif not self._is_dealt(card, since):
             return
-        if again := self._same_card(card, since):
+        if again := self._same_card(card, since, t):
             yield from self._replace(*again, card, key, since)
             return
-        if self._is_echo(card, since) or (pile := self._pile_for(card, t)) is None:
+        if self._is_echo(card, since):
+            return
+        yield from self._partings(t, 0)
+        if (pile := self._pile_for(card, t)) is None:
             return
         pile.slots.append(slot := Slot(next(self._numbers), card, key, card.centre))
         self._arrivals.append(t)
@@ -146,19 +152,24 @@ class Piles:
         twins = [slot for pile in self.live for slot in pile.slots if _alike(slot, card)]
         return any(self._apart(twin, card) < SLID for twin in twins) and not self._lays.is_unclaimed(card.centre, since)
 
-    def _same_card(self, card: Card, since: float) -> tuple[Pile, Slot] | None:
+    def _same_card(self, card: Card, since: float, t: float) -> tuple[Pile, Slot] | None:
         """The card out of sight that this one is, slid or turned, or that lay where this one lies."""
         unseen = [(pile, slot) for pile in self.piles for slot in pile.slots if not slot.shows]
         for pile, slot in sorted(unseen, key=lambda pair: self._unlikeness(pair[1], card)):
             missed, away = slot.gone is not None or slot.card.missed_at is not None, self._apart(slot, card)
-            if _alike(slot, card) and away < SLID and (missed or pile.is_pair):
+            if _alike(slot, card) and away < SLID and (missed or self._is_splitting(pile.seat, t)):
                 return pile, slot
             undealt = away < SAME_PLACE and not self._lays.is_unclaimed(card.centre, since)
             if (missed or undealt) and pile.swept is None and card.face_up:
                 turned = slot.rank == UNREAD and (pile.seat != DEALER or slot.key[2])
-                if away < (SLID if turned else SAME_PLACE):
+                held = turned and self._layout.shoe is None and self._seat_of(card) == pile.seat
+                if held or away < (SLID if turned else SAME_PLACE):
                     return pile, slot
         return None
+
+    def _is_splitting(self, seat: int, t: float) -> bool:
+        """To make room for a split, the dealer may slide any of the seat's cards."""
+        return any(pile.is_pair or (pile.hand and t < pile.whole + 2) for pile in self.live if pile.seat == seat)
 
     def _unlikeness(self, slot: Slot, card: Card) -> tuple[bool, bool, float]:
         return not _alike(slot, card), slot.rank != UNREAD, self._apart(slot, card)
@@ -167,6 +178,7 @@ class Piles:
         before, was_swept = slot.rank, pile.swept is not None
         if card.rank == UNREAD:
             return
+        self._known -= {slot.key} - {key}
         slot.card, slot.key, slot.gone, pile.swept = card, key, None, None
         if before == UNREAD:
             yield from self._laid("card", pile, slot, since)
@@ -185,10 +197,11 @@ class Piles:
 
     def _pile_for(self, card: Card, t: float) -> Pile | None:
         """A long hand runs out of its zone, so a card on top of one joins it."""
-        seat = self._layout.seat_of_card(card.centre, self.width)
+        seat = self._seat_of(card)
         piles = sorted(self.live, key=lambda pile: self._apart(pile.slots[-1], card))
-        if piles and self._apart(piles[0].slots[-1], card) < ON_TOP and len(piles[0].slots) > 1 + (seat == DEALER):
-            seat = piles[0].seat
+        if piles and self._apart(piles[0].slots[-1], card) < ON_TOP:
+            cards = sum(len(pile.slots) for pile in piles if pile.seat == piles[0].seat)
+            seat = piles[0].seat if cards > (2 if seat == DEALER else 1 if seat else 0) else seat
         if seat is None:
             return None
         if own := [pile for pile in piles if pile.seat == seat]:
@@ -197,21 +210,50 @@ class Piles:
         self.piles = [*(pile for pile in self.piles if pile.seat != seat), Pile(seat, 0, t)]
         return self.piles[-1]
 
-    def _partings(self, t: float) -> Iterator[TableEvent]:
+    def _seat_of(self, card: Card) -> int | None:
+        """Only a long row of the dealer's leaves its zone. Any other card out there was exposed by mistake."""
+        seat = self._layout.seat_of_card(card.centre, self.width)
+        if seat != DEALER or self._layout.cards[DEALER].outside(card.centre) < SAME_PLACE * self.width:
+            return seat
+        row = [
+            slot for pile in self.live if pile.seat == DEALER for slot in pile.slots if self._apart(slot, card) < ACROSS
+        ]
+        depth = self._layout.dealer.outside
+        return seat if any(abs(depth(slot.card.centre) - depth(card.centre)) < self.width / 2 for slot in row) else None
+
+    def _partings(self, t: float, patience: float) -> Iterator[TableEvent]:
+        """Patience is for a pair that is slid whole, of which one card is found before the other."""
         for pile in self.live:
-            if not pile.is_pair or not all(slot.shows for slot in pile.slots):
-                continue
-            first, second = pile.slots
-            before = dist(first.placed, second.placed) / self.width
-            if self._apart(first, second.card) > max(PARTED, before + SAME_PLACE):
+            if not self._lies_apart(pile):
+                pile.whole = t
+            elif t >= pile.whole + patience:
                 hand = 1 + max(other.hand for other in self.piles if other.seat == pile.seat)
-                self.piles.append(Pile(pile.seat, hand, t, [pile.slots.pop()]))
-                first.placed, second.placed = first.card.centre, second.card.centre
-                yield from self._laid("part", self.piles[-1], second, t)
+                self.piles.append(other := Pile(pile.seat, hand, t, [pile.slots.pop()], whole=t))
+                for slot in (*pile.slots, *other.slots):
+                    slot.placed = slot.card.centre
+                yield from self._laid("part", other, other.slots[0], pile.whole)
+
+    def _lies_apart(self, pile: Pile) -> bool:
+        if not pile.is_pair or not all(slot.shows for slot in pile.slots):
+            return False
+        first, second = pile.slots
+        return self._apart(first, second.card) > max(
+            PARTED, dist(first.placed, second.placed) / self.width + SAME_PLACE
+        )
+
+    def _burns(self, t: float) -> Iterator[TableEvent]:
+        """One card, the last to come, has gone under the dealer's hand and the rest are still there."""
+        for pile in self.live:
+            last = pile.slots[-1]
+            if last.gone is None or t < last.gone + UNSEEN_SECONDS or last.rank == UNREAD or pile.shown < t:
+                continue
+            away, _ = self._arms.nearest(last.card.centre, last.gone - 2, last.gone, dealer=True)
+            if away < 1.5 and not any(self._apart(other, last.card) < ON_TOP for other in pile.slots[:-1]):
+                yield _told("burn", last.gone, pile, pile.slots.pop())._replace(confidence=0.999)
 
     def _sweeps(self, t: float) -> Iterator[TableEvent]:
         for pile in self.live:
-            if (gone := _swept_at(pile, t)) is not None:
+            if (gone := _swept_at(pile, t)) is not None and not self._is_held(pile):
                 pile.swept = t
                 away, stop = self._arms.nearest(pile.slots[0].card.centre, gone - 2, gone, dealer=True)
                 at = stop.at if stop and away < 3 else gone - 0.3
@@ -219,6 +261,11 @@ class Piles:
         for pile in [pile for pile in self.piles if pile.swept is not None and t - pile.swept > FORGET_SECONDS]:
             self.piles.remove(pile)
             self._known -= {slot.key for slot in pile.slots if not slot.shows}
+
+    def _is_held(self, pile: Pile) -> bool:
+        """In a hand-held game, the player picks up the cards that were dealt face down."""
+        in_hand = self._layout.shoe is None and pile.seat != DEALER and all(s.rank == UNREAD for s in pile.slots)
+        return in_hand and self.holds(DEALER)
 
     def _apart(self, slot: Slot, card: Card) -> float:
         return dist(slot.card.centre, card.centre) / self.width

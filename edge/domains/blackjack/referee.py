@@ -87,7 +87,7 @@ class Referee:
             return []
         if event.kind == "sweep" and self.round and event.at > self.round.ledger.dealer.revealed:
             self._gathering_until = event.at + GATHERING_SECONDS * (event.confidence > 0.85)
-        if new_card and self.round and self.round.ending and (event.seat != DEALER or self.round.swept):
+        if new_card and self.round and self._begins_the_next(self.round, event):
             told = self._close(now)
         if new_card and not self.round:
             self._open(event)
@@ -96,6 +96,12 @@ class Referee:
             self._due = min(self.round.due, self._over_at(self.round) if event.kind == "sweep" else self._due)
         self._between.append(event)
         return told
+
+    def _begins_the_next(self, game: Round, card: TableEvent) -> bool:
+        if card.seat == DEALER or not game.ending:
+            return game.swept
+        gathered = game.opened < self._gathering_until < card.at - GATHERING_SECONDS
+        return gathered or game.ledger.dealer.swept < NEVER or all(hand.swept < NEVER for hand in game.ledger.hands)
 
     def _open(self, card: TableEvent) -> None:
         self.round = Round(self._house, card.at, unseen=card.at <= self._blind_until)
@@ -113,11 +119,9 @@ class Referee:
         return game.last_heard + (UNSWEPT_SECONDS if game.ending else LONGEST_PAUSE_SECONDS)
 
     def _close(self, now: float) -> list[Event]:
-        """Cards that came to no deal, such as a burnt or an exposed one, make no round."""
+        """Cards that came to no deal, such as a burnt card or a spread deck, make no round."""
         game, self.round, self._due = self.round, None, NEVER
-        if game is None or not game.ledger.seats or len(game.ledger.cards) < 3:
-            return []
-        if game.unseen and not game.ledger.stakes and not game.ledger.settlements:
+        if game is None or not game.was_dealt:
             return []
         game.unseen |= not game.ending
         game.moves += self._clearings

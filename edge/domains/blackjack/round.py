@@ -67,6 +67,14 @@ class Round:
         return all(hand.swept < NEVER for hand in (self.ledger.dealer, *self.ledger.hands))
 
     @property
+    def was_dealt(self) -> bool:
+        ledger = self.ledger
+        if len(ledger.cards) < 3 or not ledger.seats:
+            return False
+        played_for = bool(ledger.stakes.keys() & ledger.seats.keys() or ledger.settlements)
+        return played_for or (not self.unseen and all(len(hand.cards) > 1 for hand in (ledger.dealer, *ledger.hands)))
+
+    @property
     def ending(self) -> bool:
         """Only a missed sweep or two can be keeping the round open."""
         dealer, hands = self.ledger.dealer, self.ledger.hands

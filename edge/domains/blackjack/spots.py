@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from edge.domains.blackjack.approaches import Approaches
-from edge.domains.blackjack.arms import Arms, ramp
+from edge.domains.blackjack.arms import Arms, Stop, ramp
 from edge.domains.blackjack.layout import Layout
 from edge.domains.blackjack.table_events import DEALER, Kind, TableEvent
 from edge.extraction.sight import Sight
@@ -96,6 +96,17 @@ class Spots:
             away, _ = self._arms.nearest(wager.centre, since, sweep.at - 0.5, dealer=True)
             sure = wager.confidence * (0.6 + 0.4 * ramp(away, 1.2, 2.0)) * (1 if spot.disturbed is None else 0.97)
             yield TableEvent("left", sweep.at, seat=spot.seat, confidence=sure)
+
+    def stopped(self, stop: Stop) -> None:
+        """Dark fingers on a dark chip may not show as covering it."""
+        if stop.who != DEALER and self._locked_at < inf and stop.seconds > 0.25:
+            for spot in self._spots.values():
+                if (
+                    spot.disturbed is None
+                    and spot.wagers
+                    and dist(stop.hand.tip, spot.wagers[0].centre) < spot.wagers[0].radius
+                ):
+                    spot.disturbed, spot.stirred = stop.start, stop.end
 
     def step(self, chips: ChipTracker, sight: Sight) -> Iterator[TableEvent]:
         by_seat, t = self._sort(chips.stacks), sight.frame.t

@@ -13,6 +13,7 @@ Kind = Literal[
     "card",  # a face-up card. With a `slot` that is known already, that card was turned or read again
     "down",  # a face-down card
     "part",  # the card in `slot` was moved aside, to begin `hand`
+    "burn",  # the card in `slot` was taken away alone
     "sweep",  # a hand's cards are gone
     # The dealer, with chips
     "pay",  # chips beside the wager

@@ -42,6 +42,7 @@ class Watcher:
         sight, t = scene.sight, scene.sight.frame.t
         events: list[TableEvent] = []
         for stop in self._arms.step(sight):
+            self.spots.stopped(stop)
             events += self._reaches.stopped(stop, self._piles)
         for match in self._signals.step(t, [hand for hand in sight.hands if hand.id in self._signalling]):
             events += self._signal(match)
