@@ -8,7 +8,7 @@ from benchmarks._hmm import compare_hmms
 from benchmarks._recipes import Tuned, packed, real_frames, usual
 from benchmarks._support import cpu_seconds, data, show
 from edge.camera.frame import Frame
-from edge.extraction.extractor import View
+from edge.extraction.pipeline import Pipeline
 from edge.extraction.skin import Skin
 from edge.native.simd import instructions
 
@@ -31,14 +31,14 @@ def time_pixels(frames: list[Frame]) -> Timing:
         return cpu_seconds(lambda: list(map(steps.pop(), frames)), len(steps))
 
     pictures = [packed(frame) for frame in frames]
-    seconds = each_frame(started_view), cpu_seconds(lambda: list(map(usual, pictures)), 3), each_frame(Tuned)
+    seconds = each_frame(started_pipeline), cpu_seconds(lambda: list(map(usual, pictures)), 3), each_frame(Tuned)
     return Timing(*(1e6 * total / len(frames) for total in seconds))
 
 
-def started_view(first: Frame) -> Callable[[Frame], int]:
-    view = View(first, Skin(), count(1))
-    view.first(first)
-    return view.mark
+def started_pipeline(first: Frame) -> Callable[[Frame], int]:
+    pipeline = Pipeline(first, Skin(), count(1))
+    pipeline.first(first)
+    return pipeline.mark
 
 
 def run(arguments: list[str]) -> dict[str, object]:

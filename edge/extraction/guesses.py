@@ -1,5 +1,6 @@
 """Places that are worth showing to the palm net."""
 
+from collections.abc import Iterator
 from functools import cache
 
 import cv2
@@ -30,21 +31,21 @@ class Guesser:
         self._depths = np.zeros((grid.shape[0] + 2, grid.shape[1] + 2), np.uint16)
         self._peaks = np.zeros((MAX_PEAKS, 4), np.int32)
 
-    def guess(self, marks: Image, wanted: int, barred: int, usual_radius: float = 0) -> list[Palm]:
+    def guess(self, marks: Image, wanted: int, barred: int, usual_radius: float = 0) -> Iterator[Palm]:
         """The thick places of the blobs that have any `wanted` mark and no `barred` one, thickest first."""
         least = max(LEAST_DEPTH, THINNEST * usual_radius)
         cv2.LUT(marks, selector(wanted, barred), self._solid)
         if cv2.countNonZero(self._solid) < 3 * least * least:
-            return []
+            return
         # By a vote of each cell's neighbours: a hand over something of its own colour has holes, and would seem thin.
         side = 3 if 0 < usual_radius < 5 else 5
         cv2.blur(self._solid, (side, side), self._solid)
         self._solid[:, self._grid.columns :] = 0
         if not self._blobs.label(self._solid, MAJORITY):
-            return []
+            return
         count = find_peaks(self._blobs.runs, int(least * STEP), self._depths, self._peaks)
-        peaks = sorted(self._peaks[:count].tolist(), key=lambda peak: -peak[2])
-        return [Palm(complex(x, y), self._heading(blob) * depth / STEP) for x, y, depth, blob in peaks]
+        for x, y, depth, blob in sorted(self._peaks[:count].tolist(), key=lambda peak: -peak[2]):
+            yield Palm(complex(x, y), self._heading(blob) * depth / STEP)
 
     def _heading(self, blob: int) -> complex:
         """A hand points away from the edge that its blob is nearest to, and along the blob if that is long."""

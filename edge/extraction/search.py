@@ -1,8 +1,9 @@
 """Looks for hands that are not yet tracked, a few guesses a frame."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
-from itertools import cycle
+from itertools import cycle, islice
 
 import cv2
 import numpy as np
@@ -10,7 +11,8 @@ import numpy as np
 from edge.extraction.grid import Grid
 from edge.extraction.guesses import Guesser
 from edge.extraction.palms import Palm
-from edge.extraction.tracker import Track, Tracker
+from edge.extraction.track import Track
+from edge.extraction.tracker import Tracker
 from edge.geometry import Image
 from edge.native.marks import CHANGED, CLAIMED, SHADED, SKIN
 
@@ -27,29 +29,24 @@ class Search:
     def __init__(self, grid: Grid, marks: Image, tracker: Tracker) -> None:
         self._grid, self._marks, self._tracker = grid, marks, tracker
         self._guesser = Guesser(grid)
-        self._tried: list[tuple[float, Palm]] = []
+        self._tried: deque[tuple[float, complex, float]] = deque()
+        """When, where and how large."""
         self._due = -math.inf
         self._growths = cycle(GROWTHS)
         self._kinds = cycle((SKIN, CHANGED, SKIN, CHANGED | SHADED))
 
     def among_changes(self, t: float) -> Iterator[Track]:
-        """By turns in what has a known skin colour and in all that has changed, which finds a new colour of glove."""
-        if t < self._due and self._tracker.usual_radius and not self._tracker.has_lost_one:
+        """By turns in what has a known skin colour and in all that differs, which finds a new colour of glove."""
+        usual = self._tracker.usual_radius
+        if t < self._due and usual and not self._tracker.has_just_lost_one(t):
             return
         self._due = t + EVERY_S
-        self._tried = [(when, guess) for when, guess in self._tried if 0 <= t - when < RETRY_S]
-        usual, tries = self._tracker.usual_radius, 0
-        growth = PALM_A_DEPTH if usual else next(self._growths)
-        for peak in self._guesser.guess(self._marks, next(self._kinds), CLAIMED, usual):
-            radius = usual if 0.3 * usual < peak.radius < 1.4 * usual else peak.radius * growth
-            guess = Palm(peak.centre, peak.axis * radius / peak.radius)
-            if self._was_tried(guess) or self._tracker.has_hand_at(guess):
-                continue
-            self._tried.append((t, guess))
+        while self._tried and not 0 <= t - self._tried[0][0] < RETRY_S:
+            self._tried.popleft()
+        for guess in islice(filter(self._is_new, self._guesses(usual)), GUESSES_A_FRAME):
+            self._tried.append((t, guess.centre, guess.radius))
             if track := self._tracker.try_guess(guess, t):
                 yield track
-            if (tries := tries + 1) == GUESSES_A_FRAME:
-                return
 
     def in_first_frame(self, t: float) -> Iterator[Track]:
         """A hand that is there from the start is part of the background, but unlike the table's main colour."""
@@ -57,13 +54,19 @@ class Search:
         u, v = (cv2.absdiff(plane, np.full_like(plane, np.median(plane[::4, ::4]))) for plane in chroma)
         unlike = np.zeros_like(self._marks)
         unlike[:, : self._grid.columns] = cv2.add(u, v) > UNLIKE_THE_TABLE
-        for peak in self._guesser.guess(unlike, 1, 0)[:GUESSES_AT_START]:
+        for peak in islice(self._guesser.guess(unlike, 1, 0), GUESSES_AT_START):
             for growth in GROWTHS[:2]:
                 if track := self._tracker.try_guess(Palm(peak.centre, peak.axis * growth), t):
                     yield track
 
-    def _was_tried(self, guess: Palm) -> bool:
-        return any(
-            abs(old.centre - guess.centre) < 0.7 * guess.radius and 0.75 < old.radius / guess.radius < 1.33
-            for _, old in self._tried
-        )
+    def _guesses(self, usual: float) -> Iterator[Palm]:
+        growth = PALM_A_DEPTH if usual else next(self._growths)
+        for centre, axis, *_ in self._guesser.guess(self._marks, next(self._kinds), CLAIMED, usual):
+            yield Palm(centre, axis * (usual / abs(axis) if 0 < abs(axis) < 1.4 * usual else growth))
+
+    def _is_new(self, guess: Palm) -> bool:
+        centre, radius = guess.centre, guess.radius
+        for _, place, size in self._tried:
+            if abs(place - centre) < 0.7 * radius and 0.75 < size / radius < 1.33:
+                return False
+        return not self._tracker.has_hand_at(guess)

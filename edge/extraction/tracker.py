@@ -1,57 +1,27 @@
-"""Finds hands and follows them from frame to frame. Positions are complex numbers in cells of the grid."""
+"""Keeps a track on each hand from frame to frame. Positions are complex numbers in cells of the grid."""
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
 from math import log
 from statistics import median
 
 from edge.extraction.palms import Palm, PalmNet
+from edge.extraction.track import CERTAIN, KEEP, KEEP_STILL, START, WORTH_A_LOOK, Track
 from edge.geometry import Image
 from edge.native.arms import share
 from edge.native.marks import CHANGED, MOVING, SHADED
 
-# Logarithms of the odds that something is a hand.
-WORTH_A_LOOK, KEEP, START, CERTAIN = -4.5, -2.5, -0.5, 2.0
-KEEP_STILL = 1.0
-LOOKS = 3
 SETTLED_RADII = 0.5  # a correction under this needs no second look
 # A hand is looked at in every frame only if this share of the cells around it is moving, else now and then.
 STIRRING, BUSY = 0.004, 0.04
 STIRRING_S, STILL_S = 0.09, 0.4
-MEMORY_S = 0.6
+JUST_LOST_S, MEMORY_S = 0.2, 0.6
 REJOIN_RADII = 6.0
-PREDICTION_S = 0.1
 LIFELESS_S, LIFELESS_IN_BACKGROUND_S = 300.0, 10.0
-SIZES = 0.6, 1.6  # of the usual radius
+# A hand may be this many times larger or smaller than usual: when it is new, and when it is being followed.
+NEW_SIZE, FOLLOWED_SIZE = 1.6, 1.9
+SIZES_KEPT = 101
 MAX_HANDS = 32
-
-
-@dataclass(slots=True, eq=False)
-class Track:
-    id: int
-    palm: Palm
-    seen: float
-    looked: float
-    moved: float
-    velocity: complex = 0
-    entry: complex = 0
-    unseen: int = 0
-    """Palm radii of its arm that do not show."""
-    frames: int = 1
-    belief: float = 0.0
-    """The recent odds, averaged."""
-
-    def predicted(self, t: float) -> complex:
-        return self.palm.centre + self.velocity * min(t - self.looked, PREDICTION_S)
-
-    def follow(self, palm: Palm, t: float) -> None:
-        self.velocity += 0.8 * ((palm.centre - self.palm.centre) / max(t - self.looked, 0.01) - self.velocity)
-        resize = 0.6 * self.palm.radius / palm.radius + 0.4
-        self.palm = Palm(palm.centre, palm.axis * resize, palm.tip, palm.forearm * resize, palm.odds)
-        self.seen = self.looked = t
-        self.belief += 0.3 * (min(palm.odds, 3 * CERTAIN) - self.belief)
-        self.frames += 1
 
 
 class Tracker:
@@ -62,63 +32,58 @@ class Tracker:
         """The hands seen in this frame."""
         self.usual_radius = 0.0
         """Zero until a hand has been seen. The camera is fixed, so all hands are near one size."""
-        self._radii: deque[float] = deque(maxlen=101)
+        self._radii: deque[float] = deque(maxlen=SIZES_KEPT)
 
     def follow(self, t: float) -> None:
         self._tracks = [track for track in self._tracks if 0 <= t - track.seen <= MEMORY_S]
-        known, self.present, found = self.present, [], []
+        before, self.present, found = self.present, [], []
         for track in self._tracks:
-            motion = share(self._marks, track.palm.centre + 0.5 * track.palm.axis, 2 * track.palm.radius, MOVING)
-            if motion > STIRRING:
-                track.moved = t
-            elif self._is_lifeless(track, t):
+            wait = self._feel(track, t)
+            if self._is_lifeless(track, t):
                 continue
-            if (
-                track in known
-                and track.frames > LOOKS
-                and t - track.looked < (0 if motion > BUSY else STIRRING_S if motion > STIRRING else STILL_S)
-            ):
+            if t - track.looked < wait and not track.is_young and track in before:
                 track.seen = t
                 self.present.append(track)
-                continue
-            if (palm := self._find_again(track, t)) and (palm.odds > CERTAIN or self._differs(palm)):
+            elif palm := self._find_again(track, t):
+                # Of two tracks on one hand, the larger and surer keeps it, or the one that expected it there.
                 surprise = abs(palm.centre - track.predicted(t)) / palm.radius
                 found.append((surprise - 0.1 * track.belief - 2 * log(palm.radius), track.id, palm, track))
-        for _, _, palm, track in sorted(found):  # of two tracks on one hand, the one that expected it there keeps it
+        for *_, palm, track in sorted(found):
             if not self.has_hand_at(palm):
-                self.present = [other for other in self.present if not palm.holds(other.palm)]
                 track.follow(palm, t)
-                self.present.append(track)
+                self._admit(track)
                 self._learn_size(track, t)
 
     def try_guess(self, guess: Palm, t: float) -> Track | None:
         """Starts a track, or resumes a lost one, if the guess leads to a hand that has none."""
-        palm = self._converge(guess, LOOKS, sure=False)
-        usual = SIZES[0] < palm.radius / (self.usual_radius or palm.radius) < SIZES[1]
-        if (
-            palm.odds < (START if usual and self._differs(palm) else CERTAIN)
-            or self.has_hand_at(palm)
-            or len(self._tracks) >= MAX_HANDS
-        ):
+        palm = self._converge(guess, least=2, most=3)
+        if not self._passes(palm, START, NEW_SIZE) or self.has_hand_at(palm) or len(self._tracks) >= MAX_HANDS:
             return None
-        lost = [
-            (self._mismatch(track, palm, t), track.id, track) for track in self._tracks if track not in self.present
-        ]
-        if lost and min(lost)[0] < REJOIN_RADII:
-            track = min(lost)[2]
+        lost = (track for track in self._tracks if track not in self.present)
+        track = min(lost, key=lambda track: track.mismatch(palm, t), default=None)
+        if track and track.mismatch(palm, t) < REJOIN_RADII:
             track.follow(palm, t)
         else:
-            track = Track(next(self._ids), palm, t, t, t, belief=palm.odds)
+            track = Track(next(self._ids), palm, palm.odds, seen=t, looked=t, moved=t)
             self._tracks.append(track)
-        self.present = [other for other in self.present if not palm.holds(other.palm)] + [track]
+        self._admit(track)
         return track
 
-    @property
-    def has_lost_one(self) -> bool:
-        return len(self.present) < len(self._tracks)
+    def has_just_lost_one(self, t: float) -> bool:
+        return any(track.belief > CERTAIN and 0 < t - track.seen < JUST_LOST_S for track in self._tracks)
 
     def has_hand_at(self, palm: Palm) -> bool:
         return any(track.palm.holds(palm) for track in self.present)
+
+    def _admit(self, track: Track) -> None:
+        self.present = [other for other in self.present if not track.palm.holds(other.palm)] + [track]
+
+    def _feel(self, track: Track, t: float) -> float:
+        """Notes whether the hand is moving, and returns how long a look at it can wait."""
+        motion = share(self._marks, track.palm.centre + 0.5 * track.palm.axis, 2 * track.palm.radius, MOVING)
+        if motion > STIRRING:
+            track.moved = t
+        return 0 if motion > BUSY else STIRRING_S if motion > STIRRING else STILL_S
 
     def _is_lifeless(self, track: Track, t: float) -> bool:
         """So that a picture of a hand, or a glove left lying, is given up in the end."""
@@ -127,38 +92,38 @@ class Tracker:
             return still > MEMORY_S
         return still > LIFELESS_S or (still > LIFELESS_IN_BACKGROUND_S and not self._differs(track.palm))
 
-    def _differs(self, palm: Palm) -> bool:
-        return share(self._marks, (2 * palm.centre + palm.tip) / 3, palm.radius, CHANGED | SHADED) > 0.2
-
     def _find_again(self, track: Track, t: float) -> Palm | None:
         last, ahead = track.palm, track.predicted(t)
         for centre in (ahead, last.centre) if abs(ahead - last.centre) > last.radius else (ahead,):
-            palm = self._converge(Palm(centre, last.axis), 2, sure=True)
-            if palm.odds > (KEEP if track.frames > LOOKS else START):
-                usual = self.usual_radius or palm.radius
-                return palm if SIZES[0] ** 1.3 < palm.radius / usual < SIZES[1] ** 1.3 or palm.odds > CERTAIN else None
+            palm = self._converge(Palm(centre, last.axis), least=1, most=2)
+            if self._passes(palm, START if track.is_young else KEEP, FOLLOWED_SIZE):
+                return palm
         return None
 
-    def _converge(self, guess: Palm, looks: int, sure: bool) -> Palm:
-        """Unless `sure` of the guess's size and direction, looks at least twice."""
-        for look in range(looks):
+    def _converge(self, guess: Palm, least: int, most: int) -> Palm:
+        for looks in range(1, most + 1):
             palm = self._net.look(guess)
-            settled = abs(palm.centre - guess.centre) < SETTLED_RADII * guess.radius and (sure or look > 0)
-            if palm.odds < WORTH_A_LOOK or settled:
+            settled = looks >= least and abs(palm.centre - guess.centre) < SETTLED_RADII * guess.radius
+            if settled or palm.odds < WORTH_A_LOOK:
                 break
             guess = palm
         return palm
 
-    @staticmethod
-    def _mismatch(track: Track, palm: Palm, t: float) -> float:
-        """In radii. Hands that have crossed are told apart by the way their arms point."""
-        turned = abs(track.palm.forearm / track.palm.radius - palm.forearm / palm.radius)
-        return abs(track.predicted(t) - palm.centre) / palm.radius + 3 * turned
+    def _passes(self, palm: Palm, odds: float, size: float) -> bool:
+        """The net must be certain of anything of an odd size, or that is part of the background."""
+        if palm.odds < odds or not 1 < palm.radius < len(self._marks):
+            return False
+        usual = 1 / size < palm.radius / (self.usual_radius or palm.radius) < size
+        return palm.odds > CERTAIN or (usual and self._differs(palm))
+
+    def _differs(self, palm: Palm) -> bool:
+        return share(self._marks, (2 * palm.centre + palm.tip) / 3, palm.radius, CHANGED | SHADED) > 0.2
 
     def _learn_size(self, track: Track, t: float) -> None:
-        if track.palm.odds > CERTAIN and track.moved == t:
-            if track.palm.radius > SIZES[1] ** 1.5 * self.usual_radius:  # what was taken for hands were fingers
-                self._radii.clear()
-            self._radii.append(track.palm.radius)
-            if len(self._radii) < 10 or track.frames % 8 == 0:
-                self.usual_radius = median(self._radii)
+        if not track.is_exemplary(t):
+            return
+        if len(self._radii) < SIZES_KEPT and track.palm.radius > FOLLOWED_SIZE * self.usual_radius:
+            self._radii.clear()  # what were taken for hands were fingers
+        self._radii.append(track.palm.radius)
+        if len(self._radii) < 10 or track.looks % 8 == 0:
+            self.usual_radius = median(self._radii)

@@ -7,7 +7,7 @@ from math import dist
 from edge.extraction.sight import Hand
 from edge.geometry import Point
 
-SPAN_RADII = 13.0  # between one person's two arms, in palm radii: about 55 cm
+SPAN_RADII = 16.0  # between one person's two elbows, in palm radii: about 65 cm
 GONE_S = 300.0
 ABSENT_HAND_S = 0.25
 HAND_MEMORY_S = 30.0

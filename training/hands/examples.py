@@ -76,7 +76,7 @@ def _from_scene(scene: Scene, chance: Random, draft: Net | None) -> Iterator[tup
     if chance.random() < 0.1:
         skin.table[:] = 0
 
-    peaks = Guesser(grid).guess(background.marks, CHANGED, 0)
+    peaks = list(Guesser(grid).guess(background.marks, CHANGED, 0))
     guesses = [_near(palm, chance, error) for palm in palms for error in (0.15, 0.4, 0.8, 1)]
     doubts = [_near(palm, chance, 0.4) for palm in decoys + doubtful]
     doubts += [_on_a_part(palm, chance) for palm in palms for _ in range(2) if radius > 6]
