@@ -5,7 +5,12 @@ import { centre } from "./geometry.js";
 
 const WIDTH = 1000;
 const STALE_S = 3;
-const SUITS = new Map([["S", "♠"], ["H", "♥"], ["D", "♦"], ["C", "♣"]]);
+const SUITS = new Map([
+  ["S", "♠"],
+  ["H", "♥"],
+  ["D", "♦"],
+  ["C", "♣"],
+]);
 
 export class Camera {
   image = svg("image", { width: WIDTH });
@@ -21,10 +26,15 @@ export class Camera {
 
   /** Pictures come as fast as leaves the device and the network idle most of the time. */
   constructor(id, signal) {
-    repeat(signal, (took) => Math.min(Math.max(3 * took, 100), 3000), async () => {
-      const picture = !this.held && (await api(`tables/${id}/snapshot`).catch((error) => void fill(this.note, error.message)));
-      if (picture && !this.held) this.#show(picture);
-    });
+    repeat(
+      signal,
+      (took) => Math.min(Math.max(3 * took, 100), 3000),
+      async () => {
+        const picture =
+          !this.held && (await api(`tables/${id}/snapshot`).catch((error) => void fill(this.note, error.message)));
+        if (picture && !this.held) this.#show(picture);
+      },
+    );
   }
 
   /** Attributes for a point that is given in fractions of the picture. */
@@ -54,7 +64,8 @@ export class Camera {
 
   #sightings({ hands, cards, chips }) {
     const disc = ({ centre: at, radius }) => svg("circle", { ...this.place(at, "c"), r: radius * WIDTH });
-    const name = ({ outline, rank, suit }) => rank !== "?" && svg("text", this.place(centre(outline)), rank, SUITS.get(suit));
+    const name = ({ outline, rank, suit }) =>
+      rank !== "?" && svg("text", this.place(centre(outline)), rank, SUITS.get(suit));
     return [
       hands.map((hand) => [disc(hand), svg("text", this.place(hand.centre), `hand ${hand.id}`)]),
       cards.map((card) => [this.shape("polygon", card.outline), name(card)]),

@@ -29,16 +29,41 @@ export const svg = (selector, ...parts) =>
 
 /** `options` are [value, label] pairs. */
 export function select(attributes, options, chosen) {
-  return h("select", attributes, options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+  return h(
+    "select",
+    attributes,
+    options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
 }
 
-export const facts = (pairs) => h("dl.facts", pairs.map(([name, value]) => [h("dt", name), h("dd", value)]));
+export const facts = (pairs) =>
+  h(
+    "dl.facts",
+    pairs.map(([name, value]) => [h("dt", name), h("dd", value)]),
+  );
 
-export const tableRow = (cells) => h("tr", cells.map((cell) => h("td", cell)));
+export const tableRow = (cells) =>
+  h(
+    "tr",
+    cells.map((cell) => h("td", cell)),
+  );
 
 export function grid(headings, rows, empty) {
   if (!rows.length) return h("p.empty", empty);
-  return h(".scroll", h("table", h("thead", h("tr", headings.map((text) => h("th", text)))), h("tbody", rows.map(tableRow))));
+  return h(
+    ".scroll",
+    h(
+      "table",
+      h(
+        "thead",
+        h(
+          "tr",
+          headings.map((text) => h("th", text)),
+        ),
+      ),
+      h("tbody", rows.map(tableRow)),
+    ),
+  );
 }
 
 export const panel = (title, ...children) => h("section.panel.stack", h("h2", title), children);
@@ -68,12 +93,16 @@ export function dialog(title, content) {
   return element;
 }
 
-export const closeButton = (label) => h("button", { type: "button", onclick: (e) => e.target.closest("dialog").close() }, label);
+export const closeButton = (label) =>
+  h("button", { type: "button", onclick: (e) => e.target.closest("dialog").close() }, label);
 
 /** A dialog with a form, which closes once `submit` has succeeded. */
 export function ask(title, action, submit, ...children) {
   const buttons = h(".row", h("button.primary", action), closeButton("Cancel"));
-  const element = dialog(title, form("form.stack", (fields) => submit(fields).then(() => element.close()), children, buttons));
+  const element = dialog(
+    title,
+    form("form.stack", (fields) => submit(fields).then(() => element.close()), children, buttons),
+  );
 }
 
 let toastTimer;

@@ -7,7 +7,8 @@ const CLOSING = 0.015;
 const UNDO_STEPS = 100;
 
 export const zoneLabel = ({ name, role, seat }) => name ?? (seat ? `${role}-${seat}` : role);
-const inPicture = (polygon) => polygon.map((point) => point.map((value) => Number(Math.min(Math.max(value, 0), 1).toFixed(4))));
+const inPicture = (polygon) =>
+  polygon.map((point) => point.map((value) => Number(Math.min(Math.max(value, 0), 1).toFixed(4))));
 
 export class Editor {
   chosen = null;
@@ -69,18 +70,28 @@ export class Editor {
 
   draw() {
     this.camera.element.classList.toggle("drawing", Boolean(this.sketch));
-    fill(this.camera.overlay, this.zones.map((zone, index) => this.#zone(zone, index)), this.#tool());
+    fill(
+      this.camera.overlay,
+      this.zones.map((zone, index) => this.#zone(zone, index)),
+      this.#tool(),
+    );
   }
 
   #zone(zone, index) {
-    const looks = [zone.role === "table" && "table", index === this.chosen && "chosen", this.wrong.includes(index) && "wrong"];
+    const looks = [
+      zone.role === "table" && "table",
+      index === this.chosen && "chosen",
+      this.wrong.includes(index) && "wrong",
+    ];
     const onpointerdown = (event) => {
       if (this.sketch) return;
       this.use({ chosen: index });
       this.#drag(event, zone.polygon, null, (polygon) => (zone.polygon = inPicture(polygon)));
     };
     const shape = this.camera.shape(`polygon.zone.${looks.filter(Boolean).join(".")}`, zone.polygon, { onpointerdown });
-    const spot = contains(zone.polygon, centre(zone.polygon)) ? centre(zone.polygon) : zone.polygon[zone.polygon.length >> 2];
+    const spot = contains(zone.polygon, centre(zone.polygon))
+      ? centre(zone.polygon)
+      : zone.polygon[zone.polygon.length >> 2];
     return [shape, zone.role !== "table" && svg("text", { ...this.camera.place(spot), dy: 4 }, zoneLabel(zone))];
   }
 
@@ -97,7 +108,12 @@ export class Editor {
 
   #handles(polygon, move) {
     return polygon.map((point, corner) =>
-      svg("circle.handle", { ...this.camera.place(point, "c"), r: 5, onpointerdown: (event) => move && this.#drag(event, polygon, corner, move) }));
+      svg("circle.handle", {
+        ...this.camera.place(point, "c"),
+        r: 5,
+        onpointerdown: (event) => move && this.#drag(event, polygon, corner, move),
+      }),
+    );
   }
 
   /** Moves one corner of the polygon with the pointer, or all of them. */
@@ -105,19 +121,32 @@ export class Editor {
     const [[x, y], dragging] = [this.camera.pointer(event), new AbortController()];
     const { signal } = dragging;
     addEventListener("pointermove", () => this.layout || this.#remember(), { signal, once: true });
-    addEventListener("pointermove", (moved) => {
-      const [u, v] = this.camera.pointer(moved);
-      move(corner === null ? shifted(polygon, [u - x, v - y]) : polygon.with(corner, [u, v]));
-      this.draw();
-    }, { signal });
-    for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => { dragging.abort(); this.onchange(); }, { signal });
+    addEventListener(
+      "pointermove",
+      (moved) => {
+        const [u, v] = this.camera.pointer(moved);
+        move(corner === null ? shifted(polygon, [u - x, v - y]) : polygon.with(corner, [u, v]));
+        this.draw();
+      },
+      { signal },
+    );
+    for (const end of ["pointerup", "pointercancel"])
+      addEventListener(
+        end,
+        () => {
+          dragging.abort();
+          this.onchange();
+        },
+        { signal },
+      );
   }
 
   #addCorner(event) {
     document.activeElement.blur();
     if (!this.sketch) return event.target === this.camera.image && this.use();
     const [[point], corners] = [inPicture([this.camera.pointer(event)]), this.sketch.polygon];
-    if ([corners[0], corners.at(-1)].some((corner) => corner && distance(corner, point) < CLOSING)) return this.finish();
+    if ([corners[0], corners.at(-1)].some((corner) => corner && distance(corner, point) < CLOSING))
+      return this.finish();
     corners.push(point);
     this.draw();
   }

@@ -8,14 +8,28 @@ const REFRESH_MS = 500;
 const CLOTH = "M4 0H196Q200 0 200 4V30C200 78 150 100 100 100S0 78 0 30V4Q0 0 4 0Z";
 const STORES = ["shoe", "discard", "tray"];
 const CHIPS = {
-  white: "#c8ccd0", red: "#c4524b", green: "#3f9c6b", blue: "#4d7fd0", black: "#32373d", purple: "#8c62c4",
-  yellow: "#cbb544", orange: "#d38741", pink: "#d387ac", brown: "#86603f", gray: "#80878e",
+  white: "#c8ccd0",
+  red: "#c4524b",
+  green: "#3f9c6b",
+  blue: "#4d7fd0",
+  black: "#32373d",
+  purple: "#8c62c4",
+  yellow: "#cbb544",
+  orange: "#d38741",
+  pink: "#d387ac",
+  brown: "#86603f",
+  gray: "#80878e",
 };
 
 export function card([x, y], rank, suit, faceUp = true) {
   const look = faceUp ? (["H", "D"].includes(suit) ? "red" : "") : "down";
   const face = faceUp && svg("text", { x: -0.4, y: 3.3 }, rank);
-  return svg(`g.card.${look}`, { transform: `translate(${x} ${y})` }, svg("rect", { x: -6, y: -8, width: 12, height: 16, rx: 1.6 }), face);
+  return svg(
+    `g.card.${look}`,
+    { transform: `translate(${x} ${y})` },
+    svg("rect", { x: -6, y: -8, width: 12, height: 16, rx: 1.6 }),
+    face,
+  );
 }
 
 const chip = ([cx, cy], colour) => svg("circle.chip", { cx, cy, r: 3.8, fill: CHIPS[colour] });
@@ -35,10 +49,12 @@ function home({ zones, size }, roles, point, reach) {
 
 /** Rows of at most `across` cards, the later rows towards the dealer. */
 function hand(cards, [x, y], across) {
-  return cards.map(([, , ...face], index) => {
-    const [row, width] = [Math.floor(index / across), Math.min(cards.length, across)];
-    return card([x + ((index % across) - (width - 1) / 2) * 11.5, y - row * 12], ...face);
-  }).reverse();
+  return cards
+    .map(([, , ...face], index) => {
+      const [row, width] = [Math.floor(index / across), Math.min(cards.length, across)];
+      return card([x + ((index % across) - (width - 1) / 2) * 11.5, y - row * 12], ...face);
+    })
+    .reverse();
 }
 
 function blackjack(backdrop, { cards, chips }, accused) {
@@ -52,11 +68,18 @@ function blackjack(backdrop, { cards, chips }, accused) {
     const [x, y] = [WIDTH / 2 + side * 93, 86 - 46 * side ** 2];
     return [
       svg(`circle.spot.${accused.includes(bet.seat) ? "accused" : ""}`, { cx: x, cy: y, r: 6.5 }),
-      wagers.get(bet)?.slice(0, 3).map(([, , colour], place) => chip([x + [0, -7, 7][place], y], colour)),
+      wagers
+        .get(bet)
+        ?.slice(0, 3)
+        .map(([, , colour], place) => chip([x + [0, -7, 7][place], y], colour)),
       hand(hands.get(zoneOf("cards", bet.seat)) ?? [], [x, y - 18], bets.length > 5 ? 2 : bets.length > 3 ? 3 : 4),
     ];
   });
-  return [svg("path.cloth", { d: CLOTH }), seats, hand(hands.get(zoneOf("dealer_cards", null)) ?? [], [WIDTH / 2, 16], 10)];
+  return [
+    svg("path.cloth", { d: CLOTH }),
+    seats,
+    hand(hands.get(zoneOf("dealer_cards", null)) ?? [], [WIDTH / 2, 16], 10),
+  ];
 }
 
 function desk({ zones, size }, { cards, chips, objects }) {
@@ -99,9 +122,13 @@ export class Felt {
 
 /** Keeps the felts up to date that `visible` returns, as a Map by table. */
 export function followFelts(visible, signal) {
-  repeat(signal, () => REFRESH_MS, async () => {
-    const felts = visible();
-    const backdrops = Object.fromEntries([...felts].slice(0, 500).map(([id, felt]) => [id, felt.backdrop.version]));
-    for (const [id, things] of Object.entries(await api("felts", "POST", { backdrops }))) felts.get(id)?.show(things);
-  });
+  repeat(
+    signal,
+    () => REFRESH_MS,
+    async () => {
+      const felts = visible();
+      const backdrops = Object.fromEntries([...felts].slice(0, 500).map(([id, felt]) => [id, felt.backdrop.version]));
+      for (const [id, things] of Object.entries(await api("felts", "POST", { backdrops }))) felts.get(id)?.show(things);
+    },
+  );
 }

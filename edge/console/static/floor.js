@@ -30,8 +30,12 @@ function desk(signal) {
 
   function draw() {
     const queue = waiting();
-    if (!store.queue.has(chosen) && !stage.isBeingDecided()) chosen = queue[Math.min(place, queue.length - 1)]?.n ?? null;
-    place = Math.max(queue.findIndex(({ n }) => n === chosen), 0);
+    if (!store.queue.has(chosen) && !stage.isBeingDecided())
+      chosen = queue[Math.min(place, queue.length - 1)]?.n ?? null;
+    place = Math.max(
+      queue.findIndex(({ n }) => n === chosen),
+      0,
+    );
     const content = `${chosen} of ${queue.map(({ n }) => n)}`;
     if (content !== listed) fill(list, queue.map(line));
     listed = content;

@@ -11,19 +11,30 @@ const FRAME_S = 0.2;
 
 function heading(incident) {
   const { n, device, state, doubtful, happened, why, entries } = incident;
-  const estimated = entries[0].details.synced === false && { title: "The device's clock was not set, so the console worked this out." };
+  const estimated = entries[0].details.synced === false && {
+    title: "The device's clock was not set, so the console worked this out.",
+  };
   return [
-    h(".row", h("h1", h("a", { href: `#/table/${device}` }, device), ` · ${headline(incident)}`),
-      doubtful && h("span.tag.doubtful", { title: "This rule fires so often here that the set-up is the likelier cause." }, "doubtful"),
+    h(
+      ".row",
+      h("h1", h("a", { href: `#/table/${device}` }, device), ` · ${headline(incident)}`),
+      doubtful &&
+        h(
+          "span.tag.doubtful",
+          { title: "This rule fires so often here that the set-up is the likelier cause." },
+          "doubtful",
+        ),
       state !== "open" && h(`span.tag.${state}`, state),
       h("span.grow"),
-      h("a.dim", { href: `#/report/${n}`, title: "Open the printable report" }, `No. ${n}`)),
+      h("a.dim", { href: `#/report/${n}`, title: "Open the printable report" }, `No. ${n}`),
+    ),
     h("div", h("p.why", why), h("time.dim", estimated || {}, date(happened))),
   ];
 }
 
 function evidence({ n, recording, altered }, ontimeupdate) {
-  if (!recording?.details.files) return h("p.empty.waiting", recording?.summary ?? "Fetching the pictures and the clip from the device…");
+  if (!recording?.details.files)
+    return h("p.empty.waiting", recording?.summary ?? "Fetching the pictures and the clip from the device…");
   const source = (name) => `/api/incidents/${n}/${name}`;
   const picture = (name) => {
     const image = h("img", { src: source(`${name}.jpg`), alt: `The table ${name} the act` });
@@ -39,15 +50,28 @@ function evidence({ n, recording, altered }, ontimeupdate) {
 }
 
 function entry({ time, author, kind, summary }) {
-  const said = { alert: ["Reported by ", h("b", author)], trouble: "Noticed by the console", recording: summary, cleared: summary };
+  const said = {
+    alert: ["Reported by ", h("b", author)],
+    trouble: "Noticed by the console",
+    recording: summary,
+    cleared: summary,
+  };
   const decided = [h("b", `${spaced(kind)} by ${author}`), summary && `: ${summary}`];
   return h("li", h("time", { title: date(time) }, clock(time)), h("p", said[kind] ?? decided));
 }
 
 function decision({ n, kind, device, rule }) {
-  const note = h("input", { name: "note", placeholder: "Note", "aria-label": "Note", maxlength: 2000, autocomplete: "off" });
-  const [confirm, dismiss] = [["confirmed", kind === "alert" ? "Confirm" : "Acknowledge", "c"], ["dismissed", "Dismiss", "d"]]
-    .map(([value, label, key]) => h("button", { value }, label, h("kbd", key)));
+  const note = h("input", {
+    name: "note",
+    placeholder: "Note",
+    "aria-label": "Note",
+    maxlength: 2000,
+    autocomplete: "off",
+  });
+  const [confirm, dismiss] = [
+    ["confirmed", kind === "alert" ? "Confirm" : "Acknowledge", "c"],
+    ["dismissed", "Dismiss", "d"],
+  ].map(([value, label, key]) => h("button", { value }, label, h("kbd", key)));
   const snooze = h("button", { type: "button", onclick: () => askSnooze(device, rule) }, "Snooze", h("kbd", "s"));
   let armed = null;
 
@@ -91,7 +115,11 @@ export function incidentCard(incident) {
     const drawn = timeline(now);
     fill(lanes, drawn.element).hidden = !now.round && !now.entries[0].details.timeline.length;
     follow = drawn.follow;
-    if (recorded !== Boolean(now.recording)) fill(pictures, evidence(now, ({ target }) => follow(target.currentTime)));
+    if (recorded !== Boolean(now.recording))
+      fill(
+        pictures,
+        evidence(now, ({ target }) => follow(target.currentTime)),
+      );
     recorded = Boolean(now.recording);
   }
 
@@ -128,9 +156,23 @@ export function incidentStage(signal) {
   }
 
   const onClip = (act) => () => element.querySelectorAll("video").forEach(act);
-  const step = (by) => onClip((clip) => { clip.pause(); clip.currentTime += by; });
-  const decisions = Object.fromEntries(["c", "d", "s"].map((key) => [key, () => element.offsetParent && shown?.keys[key]?.()]));
-  bindKeys({ ...decisions, p: onClip((clip) => (clip.paused ? clip.play() : clip.pause())), ",": step(-FRAME_S), ".": step(FRAME_S) }, signal);
+  const step = (by) =>
+    onClip((clip) => {
+      clip.pause();
+      clip.currentTime += by;
+    });
+  const decisions = Object.fromEntries(
+    ["c", "d", "s"].map((key) => [key, () => element.offsetParent && shown?.keys[key]?.()]),
+  );
+  bindKeys(
+    {
+      ...decisions,
+      p: onClip((clip) => (clip.paused ? clip.play() : clip.pause())),
+      ",": step(-FRAME_S),
+      ".": step(FRAME_S),
+    },
+    signal,
+  );
   on("incident", ({ n }) => n === number && load(), signal);
   on("hello", load, signal);
   on("tables", onTables, signal);

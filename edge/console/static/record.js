@@ -6,7 +6,11 @@ import { date, headline, plural, spaced } from "./words.js";
 
 export const PAGE = 100;
 const STATES = ["open", "confirmed", "dismissed", "snoozed", "cleared"];
-const TABS = [["record", "Incidents"], ["audit", "Audit trail"], ["gaps", "Gaps"]];
+const TABS = [
+  ["record", "Incidents"],
+  ["audit", "Audit trail"],
+  ["gaps", "Gaps"],
+];
 
 const prose = (...text) => h("span.prose", text);
 const tableLink = (device) => device && h("a", { href: `#/table/${device}` }, device);
@@ -25,12 +29,22 @@ export function chainVerdict({ entries, head, broken }) {
 function page(current, ...children) {
   const verdict = h("div");
   const check = async () => fill(fill(verdict, h("p.dim", "Checking…")), chainVerdict(await api("chain")));
-  const tabs = TABS.map(([name, label]) => h("a.button", { href: `#/${name}`, "aria-current": name === current && "true" }, label));
-  return h(".page.stack", h(".row.tabs", tabs, h("span.grow"), h("button", { onclick: check }, "Check the chain")), verdict, children);
+  const tabs = TABS.map(([name, label]) =>
+    h("a.button", { href: `#/${name}`, "aria-current": name === current && "true" }, label),
+  );
+  return h(
+    ".page.stack",
+    h(".row.tabs", tabs, h("span.grow"), h("button", { onclick: check }, "Check the chain")),
+    verdict,
+    children,
+  );
 }
 
 function older(name, fields, found) {
-  return found.length === PAGE && h(".row", h("a.button", { href: `#/${name}?${query({ ...fields, before: found.at(-1).n })}` }, "Older"));
+  return (
+    found.length === PAGE &&
+    h(".row", h("a.button", { href: `#/${name}?${query({ ...fields, before: found.at(-1).n })}` }, "Older"))
+  );
 }
 
 function searchForm(fields) {
@@ -43,8 +57,16 @@ function searchForm(fields) {
   return h(
     "form.row.fields",
     { onsubmit },
-    h("label.grow", "Words", input("words", "search", { placeholder: "A table, a rule, a note, an operator", maxlength: 200 })),
-    h("label", "State", select({ name: "state" }, [["", "Any"], ...STATES.map((state) => [state, spaced(state)])], fields.state)),
+    h(
+      "label.grow",
+      "Words",
+      input("words", "search", { placeholder: "A table, a rule, a note, an operator", maxlength: 200 }),
+    ),
+    h(
+      "label",
+      "State",
+      select({ name: "state" }, [["", "Any"], ...STATES.map((state) => [state, spaced(state)])], fields.state),
+    ),
     h("label", "From", input("from", "date")),
     h("label", "To", input("to", "date")),
     fields.device && h("label", "Table", input("device", "text")),
@@ -66,23 +88,45 @@ export async function recordView({ fields }) {
     incident.decision && prose(h("span.dim", incident.decision.author), ` ${incident.decision.summary}`),
   ]);
   const headings = ["No.", "Happened", "Table", "Rule", "Summary", "State", "Decision"];
-  return page("record", searchForm(fields), grid(headings, rows, "No incident matches."), older("record", fields, found));
+  return page(
+    "record",
+    searchForm(fields),
+    grid(headings, rows, "No incident matches."),
+    older("record", fields, found),
+  );
 }
 
 export async function auditView({ fields }) {
   const found = await api(`audit?${query(fields)}`);
-  const rows = found.map(({ n, time, author, place, summary }) => [n, date(time), author, tableLink(place), prose(summary)]);
-  return page("audit", grid(["No.", "Time", "By", "Table", "What"], rows, "Nothing yet."), older("audit", fields, found));
+  const rows = found.map(({ n, time, author, place, summary }) => [
+    n,
+    date(time),
+    author,
+    tableLink(place),
+    prose(summary),
+  ]);
+  return page(
+    "audit",
+    grid(["No.", "Time", "By", "Table", "What"], rows, "Nothing yet."),
+    older("audit", fields, found),
+  );
 }
 
 export function gapsGrid(gaps) {
-  const rows = gaps.map(({ time, device, boot, first, last, recovered }) =>
-    [date(time), tableLink(device), h("code", boot), `${first} to ${last}`, plural(last - first + 1, "event"), recovered]);
+  const rows = gaps.map(({ time, device, boot, first, last, recovered }) => [
+    date(time),
+    tableLink(device),
+    h("code", boot),
+    `${first} to ${last}`,
+    plural(last - first + 1, "event"),
+    recovered,
+  ]);
   return grid(["Noticed", "Table", "Boot", "Seq", "Missed", "Alerts fetched again"], rows, "No event has been missed.");
 }
 
 export async function gapsView() {
-  const about = "The latest runs of events that did not reach the console. Alerts among them are fetched again; rounds are not.";
+  const about =
+    "The latest runs of events that did not reach the console. Alerts among them are fetched again; rounds are not.";
   return page("gaps", h("p.dim", about), gapsGrid(await api("gaps")));
 }
 

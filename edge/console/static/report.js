@@ -10,7 +10,8 @@ const MOST = 1000;
 
 function particulars({ recorded, recording, decision, state, hash }) {
   const files = recording?.details.files?.map(({ name, sha256 }) => [name, h("code", sha256)]) ?? [];
-  const decided = decision && `${spaced(decision.kind)} by ${decision.author}, ${date(decision.time)}. ${decision.summary}`;
+  const decided =
+    decision && `${spaced(decision.kind)} by ${decision.author}, ${date(decision.time)}. ${decision.summary}`;
   return [
     ["Recorded", date(recorded)],
     ["Decision", h("p", decided ?? `None (${state})`)],
@@ -30,15 +31,20 @@ async function many(fields) {
   for (let page; found.length < MOST && (!page || page.length === PAGE); found.push(...page)) {
     page = await api(`incidents?${query({ ...toSearch(fields), before: found.at(-1)?.n })}`);
   }
-  const search = Object.entries(fields).map(([name, value]) => `${name}: ${value}`).join(", ") || "the whole record";
-  const article = (one) => h(
-    "article.stack",
-    h("strong", `No. ${one.n} · ${one.device} · ${headline(one)}`),
-    facts([["Summary", h("p", one.why)], ["Happened", date(one.happened)], ...particulars(one)]),
-  );
+  const search =
+    Object.entries(fields)
+      .map(([name, value]) => `${name}: ${value}`)
+      .join(", ") || "the whole record";
+  const article = (one) =>
+    h(
+      "article.stack",
+      h("strong", `No. ${one.n} · ${one.device} · ${headline(one)}`),
+      facts([["Summary", h("p", one.why)], ["Happened", date(one.happened)], ...particulars(one)]),
+    );
   return [
     h("p", `${plural(found.length, "incident")} (${search}).`),
-    found.length >= MOST && h("p.problem", `A report holds the newest ${MOST} at most. Narrow the search, or export it as CSV.`),
+    found.length >= MOST &&
+      h("p.problem", `A report holds the newest ${MOST} at most. Narrow the search, or export it as CSV.`),
     found.reverse().map(article),
   ];
 }

@@ -8,7 +8,10 @@ import { rulesForm, tools, zoneList } from "./setup_forms.js";
 import { on, store } from "./store.js";
 import { spaced, stateName } from "./words.js";
 
-const DOMAINS = [["blackjack", "Blackjack table"], ["desk", "Desk"]];
+const DOMAINS = [
+  ["blackjack", "Blackjack table"],
+  ["desk", "Desk"],
+];
 const NUDGE = 0.002;
 /** Unsent work by table, so that a look at an alert does not lose it. */
 const drafts = new Map();
@@ -21,7 +24,10 @@ function holdButton(camera) {
 }
 
 function cameraState(id, signal) {
-  const [label, accept] = [h("span"), h("button", { onclick: () => api(`tables/${id}/confirm`, "POST") }, "The zones still fit")];
+  const [label, accept] = [
+    h("span"),
+    h("button", { onclick: () => api(`tables/${id}/confirm`, "POST") }, "The zones still fit"),
+  ];
   function draw() {
     const table = store.tables.get(id);
     fill(label, h(`span.tag.${table.state}`, stateName(table)));
@@ -36,7 +42,17 @@ function bindEditorKeys(editor, signal) {
   const remove = () => editor.chosen !== null && editor.remove(editor.chosen);
   const arrows = { ArrowLeft: [-NUDGE, 0], ArrowRight: [NUDGE, 0], ArrowUp: [0, -NUDGE], ArrowDown: [0, NUDGE] };
   const nudges = Object.fromEntries(Object.entries(arrows).map(([key, by]) => [key, () => editor.nudge(by)]));
-  bindKeys({ ...nudges, Enter: () => editor.finish(), Escape: () => editor.use(), Delete: remove, Backspace: remove, u: () => editor.undo() }, signal);
+  bindKeys(
+    {
+      ...nudges,
+      Enter: () => editor.finish(),
+      Escape: () => editor.use(),
+      Delete: remove,
+      Backspace: remove,
+      u: () => editor.undo(),
+    },
+    signal,
+  );
 }
 
 export async function setupView({ id, signal }) {
@@ -52,7 +68,10 @@ export async function setupView({ id, signal }) {
   function showProblems() {
     editor.wrong = problems.flatMap(({ zones }) => zones ?? []);
     fill(list, zoneList(editor, problems));
-    fill(general, problems.map(({ text }) => h("p.problem", spaced(text)))).hidden = !problems.length;
+    fill(
+      general,
+      problems.map(({ text }) => h("p.problem", spaced(text))),
+    ).hidden = !problems.length;
     send.disabled = problems.length > 0;
   }
 
@@ -82,12 +101,23 @@ export async function setupView({ id, signal }) {
   }
 
   const send = h("button.primary", "Send to the device");
-  const domain = select({ "aria-label": "What the camera watches", onchange: ({ target }) => changed((draft.domain = target.value)) }, DOMAINS, draft.domain);
+  const domain = select(
+    { "aria-label": "What the camera watches", onchange: ({ target }) => changed((draft.domain = target.value)) },
+    DOMAINS,
+    draft.domain,
+  );
   await changed();
   bindEditorKeys(editor, signal);
   return h(
     ".page.setup",
-    h("header.row", h("h1", "Set up ", h("a", { href: `#/table/${id}` }, id)), cameraState(id, signal), h("span.grow"), camera.note, holdButton(camera)),
+    h(
+      "header.row",
+      h("h1", "Set up ", h("a", { href: `#/table/${id}` }, id)),
+      cameraState(id, signal),
+      h("span.grow"),
+      camera.note,
+      holdButton(camera),
+    ),
     h(".stack", toolbar, camera.element),
     h(".stack", h(".panel.stack", domain, general, form("form.row", push, send, state)), panel("Zones", list), rules),
   );

@@ -11,15 +11,23 @@ import { clock, date, spaced, stateName } from "./words.js";
 
 function heading(table) {
   const { id, state } = table;
-  const retire = () => ask(`Retire ${id}?`, "Retire", () => api(`tables/${id}`, "DELETE").then(() => (location.hash = "#/")),
-    h("p", "It leaves the wall until it next comes online. Its incidents stay in the record."));
+  const retire = () =>
+    ask(
+      `Retire ${id}?`,
+      "Retire",
+      () => api(`tables/${id}`, "DELETE").then(() => (location.hash = "#/")),
+      h("p", "It leaves the wall until it next comes online. Its incidents stay in the record."),
+    );
   return [
     h("h1", id),
     h(`span.tag.${state}`, stateName(table)),
     h("span.grow"),
     h("a.button", { href: `#/record?${query({ device: id })}` }, "Incidents"),
     may("operator") && h("button", { onclick: () => askSnooze(id) }, "Snooze"),
-    may("admin") && (state === "offline" ? h("button", { onclick: retire }, "Retire") : h("a.button", { href: `#/setup/${id}` }, "Set up")),
+    may("admin") &&
+      (state === "offline"
+        ? h("button", { onclick: retire }, "Retire")
+        : h("a.button", { href: `#/setup/${id}` }, "Set up")),
   ];
 }
 
@@ -39,7 +47,10 @@ function device({ pace, warnings }, vitals) {
 }
 
 function roundRow({ when, verdict, dealer, hands }) {
-  const hand = ({ seat, cards, outcome }) => [h("span.dim", `Seat ${seat} `), `${cards.join(" ")} ${outcome ?? "?"}\u2003`];
+  const hand = ({ seat, cards, outcome }) => [
+    h("span.dim", `Seat ${seat} `),
+    `${cards.join(" ")} ${outcome ?? "?"}\u2003`,
+  ];
   return [clock(when), h(`span.tag.${verdict}`, verdict), dealer.join(" "), h("span.prose", hands.map(hand))];
 }
 
@@ -67,7 +78,8 @@ export async function tableView({ id, signal }) {
     fill(top, heading(table));
     fill(
       lists,
-      table.domain === "blackjack" && panel("Rounds", grid(["Ended", "Verdict", "Dealer", "Hands"], details.rounds.map(roundRow), "None yet.")),
+      table.domain === "blackjack" &&
+        panel("Rounds", grid(["Ended", "Verdict", "Dealer", "Hands"], details.rounds.map(roundRow), "None yet.")),
       table.domain === "desk" && h(".columns", panel("Objects", beliefs), table.plan && planPanel(table.plan)),
       panel("Log", grid(["Time", "About", "What"], details.log.map(logRow), "Nothing to report.")),
       panel("Gaps", gapsGrid(gaps)),
@@ -78,5 +90,10 @@ export async function tableView({ id, signal }) {
   on("tables", (tables) => tables.some((table) => table.id === id) && load(), signal);
   followFelts(() => new Map([[id, felt]]), signal);
   const look = h("button", { onclick: () => look.replaceWith(liveView(id, signal)) }, "Look through the camera");
-  return h(".page.stack", top, h(".columns", panel("Now", felt.element), panel("Device", vitals, may("operator") && look)), lists);
+  return h(
+    ".page.stack",
+    top,
+    h(".columns", panel("Now", felt.element), panel("Device", vitals, may("operator") && look)),
+    lists,
+  );
 }

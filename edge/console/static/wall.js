@@ -32,10 +32,27 @@ class Tile {
       snoozed && h("span.tag", "snoozed"),
       alerts.length > 0 && h("b.count", alerts.length),
     ];
-    const verdicts = h(".verdicts.grow", { title: "The last rounds" }, table.verdicts.map((verdict) => h(`i.${verdict}`)));
-    const pace = playing ? `${table.playing}/${table.seats} seats · ${Math.round(table.pace)}/h` : table.verdicts.length ? "no recent rounds" : "no rounds yet";
-    const footing = [verdicts, h("span.dim", table.domain === "blackjack" ? pace : table.plan ? progress(table.plan) : table.domain)];
-    fill(this.element, h(".row", heading), this.felt.element, h(".row", footing), table.state !== "ok" && h(".state", stateName(table)));
+    const verdicts = h(
+      ".verdicts.grow",
+      { title: "The last rounds" },
+      table.verdicts.map((verdict) => h(`i.${verdict}`)),
+    );
+    const pace = playing
+      ? `${table.playing}/${table.seats} seats · ${Math.round(table.pace)}/h`
+      : table.verdicts.length
+        ? "no recent rounds"
+        : "no rounds yet";
+    const footing = [
+      verdicts,
+      h("span.dim", table.domain === "blackjack" ? pace : table.plan ? progress(table.plan) : table.domain),
+    ];
+    fill(
+      this.element,
+      h(".row", heading),
+      this.felt.element,
+      h(".row", footing),
+      table.state !== "ok" && h(".state", stateName(table)),
+    );
   }
 }
 
@@ -53,7 +70,12 @@ function figures(tables) {
 export function wall(signal) {
   const [tiles, visible] = [new Map(), new Map()];
   const [totals, list] = [h(".row.grow", { style: "gap: 4px 20px" }), h(".tiles")];
-  const filter = h("input", { type: "search", placeholder: "Find a table", "aria-label": "Find a table", oninput: draw });
+  const filter = h("input", {
+    type: "search",
+    placeholder: "Find a table",
+    "aria-label": "Find a table",
+    oninput: draw,
+  });
   const watcher = new IntersectionObserver((entries) => {
     for (const { target, isIntersecting } of entries) {
       const id = target.dataset.table;
@@ -69,14 +91,19 @@ export function wall(signal) {
 
   function draw() {
     const all = [...store.tables.values()];
-    const alerts = Map.groupBy([...store.queue.values()].filter(({ kind }) => kind === "alert"), ({ device }) => device);
+    const alerts = Map.groupBy(
+      [...store.queue.values()].filter(({ kind }) => kind === "alert"),
+      ({ device }) => device,
+    );
     const tables = all.filter(({ id }) => id.toLowerCase().includes(filter.value.trim().toLowerCase()));
     const calm = (table) => tables.length <= AT_A_GLANCE || (table.state === "ok" && !alerts.has(table.id));
     tables.sort((one, other) => calm(one) - calm(other) || byName(one.id, other.id));
     tables.forEach((table) => tileOf(table.id).show(table, alerts.get(table.id) ?? []));
     const elements = tables.map(({ id }) => tileOf(id).element);
-    if (!tables.length) fill(list, h("p.empty", all.length ? "No table has that name." : "No table has called in yet."));
-    else if (list.children.length !== tables.length || elements.some((one, i) => one !== list.children[i])) fill(list, elements);
+    if (!tables.length)
+      fill(list, h("p.empty", all.length ? "No table has that name." : "No table has called in yet."));
+    else if (list.children.length !== tables.length || elements.some((one, i) => one !== list.children[i]))
+      fill(list, elements);
     list.className = `tiles ${tables.length <= 6 ? "few" : ""}`;
     fill(totals, figures(all));
   }

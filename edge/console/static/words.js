@@ -10,7 +10,12 @@ const NAMES = new Map([
 ]);
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium", hourCycle: "h23" });
-const HOUR = new Intl.DateTimeFormat(undefined, { weekday: "short", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+const HOUR = new Intl.DateTimeFormat(undefined, {
+  weekday: "short",
+  hour: "2-digit",
+  minute: "2-digit",
+  hourCycle: "h23",
+});
 
 export const spaced = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 export const ruleName = (rule) => NAMES.get(rule) ?? spaced(rule);
@@ -28,7 +33,11 @@ export const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 export const mean = (values) => (values.length ? values.reduce((sum, value) => sum + value) / values.length : null);
 
 export function stateName({ state, health }) {
-  const blind = new Map([["off", "Camera off"], ["ended", "Video ended"], ["no_frames", "No picture"]]);
+  const blind = new Map([
+    ["off", "Camera off"],
+    ["ended", "Video ended"],
+    ["no_frames", "No picture"],
+  ]);
   if (state === "blind") return blind.get(health) ?? `Camera ${health}`;
   return { ok: "Watching", offline: "Offline", unseen: "Rounds unseen" }[state];
 }
