@@ -14,9 +14,15 @@ from edge.cli.spans import read_spans
 from edge.config.schema import Config
 from edge.errors import InputError
 from edge.knowledge import Knowledge, read_model
-from edge.objects.action_library import FILE, Library
+from edge.objects.action_library import FILE, SHAPES_FILE, Library
 from edge.objects.action_training import Recording, Span, learn
 from edge.objects.actions import Match
+from edge.objects.shape_actions import Shown
+from edge.objects.shape_library import Shapes
+from edge.objects.shape_training import learn_shapes, shown
+from edge.objects.silhouettes import Describer, Segment
+from edge.scene.motion import describer
+from edge.scene.scene import Scene
 from edge.storage import write_atomically
 
 ADVISED_EXAMPLES = 3
@@ -28,9 +34,12 @@ MOST_LISTED = 8
 @click.argument("spans", nargs=-1)
 @click.option("--name", help="The action, for spans that do not name one.")
 @click.option("--forget", multiple=True, metavar="NAME", help="Remove a learned action. Needs no clip.")
+@click.option(
+    "--shape", is_flag=True, help="Learn by silhouette, of the arms or bodies that scene.motion.shapes names."
+)
 @config_option
 def command(
-    clip: Source | None, spans: tuple[str, ...], name: str | None, forget: tuple[str, ...], config: Config
+    clip: Source | None, spans: tuple[str, ...], name: str | None, forget: tuple[str, ...], shape: bool, config: Config
 ) -> None:
     """Learn actions from what a hand does in CLIP during SPANS of time.
 
@@ -45,36 +54,66 @@ def command(
     """
     if not spans and (clip is not None or not forget):
         raise click.UsageError("Give a clip and its spans, as in: catwalk train desk.mp4 wave=2-3.5 wave=6-7.4")
-    path = config.device.state_dir / "models" / FILE
-    _check_known(forget, _stored(path))
-    learned, report = Library(), [f"Forgot {each}." for each in forget]
+    folder = config.device.state_dir / "models"
+    _check_known(forget, [*(action.name for action in _paths(folder).actions), *_shapes(folder).names])
+    report = [f"Forgot {each}." for each in forget]
     if clip is not None:
-        examples = read_spans(spans, name)
-        recording = _watch(clip, config, examples)
-        learned = learn(recording, examples)
-    old = _stored(path).without(forget)  # Read again: a long clip leaves time for another writer.
+        teach = _teach_shapes if shape or config.scene.motion.shapes == "bodies" else _teach_paths
+        report += teach(clip, config, read_spans(spans, name), forget)
+    else:
+        _store(folder, _paths(folder).without(forget), _shapes(folder).without(forget))
+    click.echo(
+        "\n".join([*report, f"Saved in {folder}. A device that is running reads it at its next start."]), err=True
+    )
+
+
+def _teach_paths(clip: Source, config: Config, spans: list[Span], forget: Sequence[str]) -> list[str]:
+    folder, recording = config.device.state_dir / "models", Recording()
+    for scene in _watch(clip, config, spans):
+        recording.add(scene.sight.frame.t, scene.sight.hands, scene.poses)
+    learned = learn(recording, spans)
+    old = _paths(folder).without(forget)  # Read only now: a long clip leaves time for another writer.
     library = old.updated(learned.actions)
-    if clip is not None:
-        report += _report(old, learned, examples, recording.matches(library))
-    _save(path, library)
-    click.echo("\n".join([*report, f"Saved in {path}. A device that is running reads it at its next start."]), err=True)
+    _store(folder, library, _shapes(folder).without([*forget, *(span.name for span in spans)]))
+    kinds = {action.name: "on an article" if action.place else "a gesture" for action in learned.actions}
+    return list(_report([action.name for action in old.actions], kinds, spans, recording.matches(library)))
 
 
-def _stored(path: Path) -> Library:
-    library: Library = read_model(path) if path.exists() else Library()
+def _teach_shapes(clip: Source, config: Config, spans: list[Span], forget: Sequence[str]) -> list[str]:
+    folder, subjects = config.device.state_dir / "models", config.scene.motion.shapes
+    if subjects == "off":
+        raise InputError('--shape needs a config with shapes = "arms" or "bodies" under [scene.motion].')
+    segments: list[Segment] = []
+    describers: dict[Scene, Describer] = {}
+    for scene in _watch(clip, config, spans):
+        describers = {scene: describers.get(scene) or describer(subjects, scene)}  # A moved camera starts a new scene.
+        segments += describers[scene].step(scene.sight)
+    learned, old = learn_shapes(segments, spans, subjects), _shapes(folder).without(forget)
+    shapes = old.updated(learned)
+    _store(folder, _paths(folder).without([*forget, *learned.names]), shapes)
+    kinds = dict.fromkeys(learned.names, f"a shape of {subjects}")
+    return list(_report(old.names, kinds, spans, shown(segments, shapes.of(subjects))))
+
+
+def _paths(folder: Path) -> Library:
+    library: Library = read_model(folder / FILE) if (folder / FILE).exists() else Library()
     return library
 
 
-def _check_known(names: Sequence[str], library: Library) -> None:
+def _shapes(folder: Path) -> Shapes:
+    shapes: Shapes = read_model(folder / SHAPES_FILE) if (folder / SHAPES_FILE).exists() else Shapes()
+    return shapes
+
+
+def _check_known(names: Sequence[str], known: list[str]) -> None:
     for name in names:
-        if name not in library:
-            known = ", ".join(action.name for action in library.actions) or "none"
-            raise InputError(f"There is no action called {name}. Learned so far: {known}.")
+        if name.casefold() not in map(str.casefold, known):
+            raise InputError(f"There is no action called {name}. Learned so far: {', '.join(known) or 'none'}.")
 
 
-def _watch(clip: Source, config: Config, spans: list[Span]) -> Recording:
+def _watch(clip: Source, config: Config, spans: list[Span]) -> Iterator[Scene]:
     """Runs the loop that `replay` runs, so that the hands are tracked as they will be later."""
-    appliance, recording = Appliance(config.scene, Knowledge.load(config.device.state_dir / "models")), Recording()
+    appliance = Appliance(config.scene, Knowledge.load(config.device.state_dir / "models"))
     with open_source(clip, config.camera) as footage, progress(footage.name, footage.duration) as advance:
         if footage.live:
             raise InputError(f"{footage.name} is a live camera. Make a clip with `catwalk record` first.")
@@ -83,19 +122,20 @@ def _watch(clip: Source, config: Config, spans: list[Span]) -> Recording:
         for frame in footage:
             appliance.step(frame)
             if appliance.health.state == "ok":
-                recording.add(frame.t, appliance.analysis.scene.sight.hands, appliance.analysis.scene.poses)
+                yield appliance.analysis.scene
             advance(frame.t)
-    return recording
 
 
-def _report(old: Library, learned: Library, spans: list[Span], matches: list[Match]) -> Iterator[str]:
-    for action in learned.actions:
-        own = [span for span in spans if span.name == action.name]
-        found = [match for match in matches if match.name == action.name]
+def _report(
+    old: list[str], kinds: dict[str, str], spans: list[Span], matches: Sequence[Match | Shown]
+) -> Iterator[str]:
+    for name, kind in kinds.items():
+        own = [span for span in spans if span.name == name]
+        found = [match for match in matches if match.name == name]
         missed = [span for span in own if not any(span.holds(match.start, match.end) for match in found)]
         extra = [match for match in found if not any(span.holds(match.start, match.end) for span in own)]
-        verb, kind = "Replaced" if action.name in old else "Learned", "on an article" if action.place else "a gesture"
-        yield f"{verb} {action.name} ({kind}). Here it is found in {len(own) - len(missed)} of {len(own)} spans."
+        verb = "Replaced" if name.casefold() in map(str.casefold, old) else "Learned"
+        yield f"{verb} {name} ({kind}). Here it is found in {len(own) - len(missed)} of {len(own)} spans."
         if missed:
             yield f"  Not found at {_times(missed)}: unlike the other examples, or too like another action."
         if extra:
@@ -104,13 +144,16 @@ def _report(old: Library, learned: Library, spans: list[Span], matches: list[Mat
             yield f"  {ADVISED_EXAMPLES} examples or more would make it surer."
 
 
-def _times(items: Sequence[Span] | Sequence[Match]) -> str:
+def _times(items: Sequence[Span | Match | Shown]) -> str:
     more = f" and {len(items) - MOST_LISTED} more" if len(items) > MOST_LISTED else ""
     return ", ".join(f"{item.start:.1f}" for item in items[:MOST_LISTED]) + f" s{more}"
 
 
-def _save(path: Path, library: Library) -> None:
-    try:
-        write_atomically(path, library.dump())
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+def _store(folder: Path, library: Library, shapes: Shapes) -> None:
+    """Writes only what has changed."""
+    for name, new, old in ((FILE, library, _paths(folder)), (SHAPES_FILE, shapes, _shapes(folder))):
+        try:
+            if new != old:
+                write_atomically(folder / name, new.dump())
+        except OSError as error:
+            raise InputError(f"Cannot write {folder / name}: {error.strerror}.") from None

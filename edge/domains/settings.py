@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from edge.domains.blackjack.rules import Rules
 from edge.domains.blackjack.zones import table_faults
 from edge.objects.chips.settings import ChipSettings
+from edge.objects.motion_settings import MotionSettings
 from edge.scene.zones import Zone
 from edge.settings import Settings
 
@@ -18,10 +19,13 @@ class SceneSettings(Settings):
     """What happens at this table."""
     rules: Rules = Rules()
     chips: ChipSettings = ChipSettings()
+    motion: MotionSettings = MotionSettings()
     zones: Annotated[list[Zone], Field(max_length=MAX_ZONES)] = []
 
     @model_validator(mode="after")
     def _suits_the_domain(self) -> Self:
         if self.domain == "blackjack" and (faults := table_faults(self.zones)):
             raise ValueError("; ".join(faults))
+        if self.domain == "blackjack" and self.motion.shapes == "bodies":
+            raise ValueError('motion.shapes cannot be "bodies" at blackjack, since the table would not be watched')
         return self

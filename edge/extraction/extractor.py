@@ -28,6 +28,11 @@ class Extractor:
             return self._pipeline.first(frame)
         return self._pipeline.next(frame)
 
+    def expect(self, hand: int, shift: complex) -> None:
+        """In the next frame, a hidden hand is looked for this many pixels from where it was last seen."""
+        if self._pipeline:
+            self._pipeline.tracker.expect(hand, shift / self._pipeline.grid.cell)
+
     def relearn(self) -> None:
         """The next frame becomes the background, and the skin table starts from its prior."""
         self._pipeline, self.skin = None, Skin()

@@ -26,6 +26,8 @@ class Track:
     entry: complex = 0
     unseen: int = 0
     """Palm radii of its arm that do not show."""
+    shift: complex | None = None
+    """How far it is expected to have gone while hidden, if something knows better than `velocity`."""
 
     @property
     def is_young(self) -> bool:
@@ -40,6 +42,8 @@ class Track:
         return self.palm.odds > CERTAIN and self.looked == t and (self.moved == t or self.is_young)
 
     def predicted(self, t: float) -> complex:
+        if self.shift is not None:
+            return self.palm.centre + self.shift
         return self.palm.centre + self.velocity * min(t - self.looked, PREDICTION_S)
 
     def mismatch(self, palm: Palm, t: float) -> float:
@@ -54,3 +58,4 @@ class Track:
         self.belief += 0.3 * (min(palm.odds, 3 * CERTAIN) - self.belief)
         self.seen = self.looked = t
         self.looks += 1
+        self.shift = None

@@ -72,6 +72,11 @@ class Tracker:
     def has_just_lost_one(self, t: float) -> bool:
         return any(track.belief > CERTAIN and 0 < t - track.seen < JUST_LOST_S for track in self._tracks)
 
+    def expect(self, hand: int, shift: complex) -> None:
+        for track in self._tracks:
+            if track.id == hand and track not in self.present:
+                track.shift = shift
+
     def has_hand_at(self, palm: Palm) -> bool:
         return any(track.palm.holds(palm) for track in self.present)
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
 import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -17,7 +17,7 @@ from edge.native.forward import FEATURES, STATES
 from edge.objects.motion import MAX_SECONDS, Motion, View
 
 FILE = "actions.json"
-VERSION = 1
+SHAPES_FILE = "shapes.json"
 MAX_ACTIONS = 64
 MAX_BYTES = 1 << 20
 TURNS = (-0.35, 0.0, 0.35)
@@ -108,9 +108,6 @@ class Library(Stored):
             raise ValueError("two actions have the same name")
         return self
 
-    def __contains__(self, name: str) -> bool:
-        return any(action.name.casefold() == name.casefold() for action in self.actions)
-
     def dump(self) -> bytes:
         return self.model_dump_json().encode() + b"\n"
 
@@ -151,16 +148,23 @@ class _Header(BaseModel):
     version: int
 
 
+File = TypeVar("File", bound=Stored)
+
+
 def parse_library(data: bytes) -> Library:
     if len(data) > MAX_BYTES:
         raise InputError(f"An action file may have at most {MAX_BYTES >> 20} MB.")
-    text = data.decode("utf-8-sig", errors="replace")
+    return parse_actions(data, Library)
+
+
+def parse_actions(data: bytes, kind: type[File]) -> File:
+    text, newest = data.decode("utf-8-sig", errors="replace"), kind.model_fields["version"].default
     try:
-        if _Header.model_validate_json(text).version > VERSION:
-            raise InputError(f"The actions are in a newer format than version {VERSION}. Upgrade Catwalk.")
-        return Library.model_validate_json(text)
+        if _Header.model_validate_json(text).version > newest:
+            raise InputError(f"The actions are in a newer format than version {newest}. Upgrade Catwalk.")
+        return kind.model_validate_json(text)
     except ValidationError as error:
-        raise InputError(f"Not a valid action file: {mistakes(error, Library)[0]}") from None
+        raise InputError(f"Not a valid action file: {mistakes(error, kind)[0]}") from None
 
 
 def _within(value: float, bounds: tuple[float, float]) -> bool:

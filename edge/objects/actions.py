@@ -50,12 +50,17 @@ class Recogniser:
             self._consider(stroke)
         if not self._candidates:
             return []
-        rested = (self.trail.moving_since or t) - self._strokes[-1].end > self._patience
-        return self._decide() if rested or t - self._candidates[0].motion.end > self._longest else []
+        if (self.trail.moving_since or t) - self._strokes[-1].end > self._patience:
+            return self._decide()
+        return self._decide(t - self._longest) if self._candidates[0].motion.end <= t - self._longest else []
 
-    def finish(self) -> list[Match]:
+    def cut(self) -> None:
+        """Ends the stroke under way, although the hand moves on."""
         for stroke in self.trail.finish():
             self._consider(stroke)
+
+    def finish(self) -> list[Match]:
+        self.cut()
         return self._decide()
 
     def _consider(self, stroke: Stroke) -> None:
@@ -70,14 +75,16 @@ class Recogniser:
     def _drop_unrested(self, moved_again: float) -> None:
         self._candidates = [each for each in self._candidates if moved_again - each.motion.end >= each.action.rest]
 
-    def _decide(self) -> list[Match]:
+    def _decide(self, until: float = math.inf) -> list[Match]:
+        """Settles the candidates that have ended by then. Later ones may still be parts of something longer."""
         self._drop_unrested(self.trail.moving_since or math.inf)
         chosen: list[Candidate] = []
         for candidate in sorted(self._candidates, key=lambda each: -each.merit):
             if all(candidate.motion.is_apart(other.motion) for other in chosen):
                 chosen.append(candidate)
-        self._candidates = []
+        chosen = [each for each in chosen if each.motion.end <= until]
         used_until = max((each.motion.end for each in chosen), default=-math.inf)
+        self._candidates = [c for c in self._candidates if c.motion.end > until and c.motion.start >= used_until]
         self._strokes = [stroke for stroke in self._strokes if stroke.end > used_until]
         return sorted(map(Candidate.match, chosen), key=lambda match: match.start)
 
@@ -99,6 +106,10 @@ class ActionTracker:
                 self._hands[hand.id] = Recogniser(self._judge, Trail(t, hand, self._still))
             matches += self._hands[hand.id].step(t, hand, poses.get(hand.id))
         return matches
+
+    def cut(self, hand: int) -> None:
+        if hand in self._hands and self._hands[hand].trail.moving_since is not None:
+            self._hands[hand].cut()
 
     def finish(self) -> list[Match]:
         """Ends every hand's trail. More frames may follow."""

@@ -1,0 +1,10 @@
+from edge.geometry import Array, Image
+
+FRAMES: int
+SIDE: int
+FEATURES: int
+
+class Tunnel:
+    centroid: list[float]
+    def push(self, mask: Image) -> int: ...
+    def moments(self) -> Array: ...

@@ -1,0 +1,56 @@
+"""Finds the actions of hands that do not rest, by cutting their trails where the arm's silhouette tunnel changes."""
+
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from edge.extraction.sight import Hand
+from edge.models.covariance_changes import Peaks
+from edge.objects.action_library import Library
+from edge.objects.actions import ActionTracker, Match
+from edge.objects.motion import Pose
+from edge.objects.silhouettes import Segment
+
+RATE, REACH = 25, 3
+"""Cuts may be as close as a few frames: one too many costs the hidden Markov models only a little time."""
+DELAY = (Peaks(REACH).delay + 2) / RATE
+
+
+class Moment(NamedTuple):
+    t: float
+    hands: Sequence[Hand]
+    poses: Mapping[int, Pose]
+
+
+class ContinuousActions:
+    """A change is known only some time later, so the trails are followed that far behind."""
+
+    def __init__(self, library: Library) -> None:
+        restless = tuple(action.model_copy(update={"rest": 0.0}) for action in library.actions)
+        self._tracker = ActionTracker(Library(actions=restless))
+        self._waiting: deque[Moment] = deque()
+        self._cuts: deque[tuple[float, int]] = deque()
+        self._peaks: dict[int, Peaks] = {}
+
+    def step(self, moment: Moment, segments: Iterable[Segment]) -> list[Match]:
+        """The subjects of the segments are hands, and they come at RATE."""
+        self._peaks = {hand.id: self._peaks.get(hand.id) or Peaks(REACH) for hand in moment.hands}
+        for segment in segments:
+            if peak := self._peaks[segment.subject].push(segment.descriptor):
+                self._cuts.append((segment.end - peak.age / RATE, segment.subject))
+        self._waiting.append(moment)
+        return self._follow(moment.t - DELAY)
+
+    def finish(self) -> list[Match]:
+        matches = self._follow(float("inf")) + self._tracker.finish()
+        self._peaks = {}
+        return matches
+
+    def _follow(self, until: float) -> list[Match]:
+        matches = []
+        while self._waiting and self._waiting[0].t <= until:
+            moment = self._waiting.popleft()
+            matches += self._tracker.step(*moment)
+            while self._cuts and self._cuts[0][0] <= moment.t:
+                self._tracker.cut(self._cuts.popleft()[1])
+        return matches

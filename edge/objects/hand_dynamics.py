@@ -1,0 +1,90 @@
+"""What a hand is doing and where it will be, by a switching linear dynamic system of its steps.
+
+A step is one tick's movement in palm radii, along and across the arm.
+"""
+
+import json
+from collections import deque
+from functools import cache
+from pathlib import Path
+from typing import Literal, get_args
+
+import numpy as np
+
+from edge.extraction.sight import Hand
+from edge.geometry import Array
+from edge.models.slds import Filter, Slds
+from edge.objects.motion import TICK
+from edge.objects.silhouettes import forward
+
+Phase = Literal["rest", "reach", "work", "retract"]
+PHASES: tuple[Phase, ...] = get_args(Phase)
+FILE = Path(__file__).with_name("hand_dynamics.json")
+RECALLED = 10
+"""Ticks. Older steps change the estimate too little to be worth filtering."""
+SURE, LASTING = 0.7, 0.15
+"""A phase is told once it has had that chance for that many seconds."""
+
+
+@cache
+def hand_model() -> Slds:
+    """Regime r belongs to phase r % 4."""
+    stored = json.loads(FILE.read_bytes())
+    return Slds(*(np.array(stored[name]) for name in Slds._fields))
+
+
+class Course:
+    """One hand's. Steps are only noted until something is asked, so a hand in plain view costs next to nothing."""
+
+    def __init__(self, t: float, hand: Hand) -> None:
+        self.seen, self._clock, self._hand = t, t, hand
+        self._filter = Filter(hand_model())
+        self._steps: deque[complex] = deque(maxlen=RECALLED)
+        self._point = complex(*hand.centre)
+        self._ahead: list[complex] = []
+        self._phase: Phase | None = None
+        self._unsure = t
+
+    def follow(self, t: float, hand: Hand) -> None:
+        before, now, unit = complex(*self._hand.centre), complex(*hand.centre), forward(hand)
+        while self._clock + TICK <= t + 1e-6 and t > self.seen:
+            self._clock += TICK
+            point = now + (before - now) * (t - self._clock) / (t - self.seen)
+            self._steps.append((point - self._point) / unit)
+            self._point = point
+        if self._ahead:
+            self._filter, self._ahead = Filter(hand_model()), []
+        self.seen, self._hand = t, hand
+
+    def shift(self, t: float) -> complex:
+        """How far the hand will have gone by then from where it was last seen, in pixels."""
+        self._catch_up()
+        ticks = max((t - self._clock) / TICK, 0)
+        self._ahead = self._ahead or [self._point]
+        while len(self._ahead) < ticks + 1 - 1e-6:
+            self._filter.step(None)
+            self._ahead.append(self._ahead[-1] + complex(*self._filter.estimate) * forward(self._hand))
+        return complex(np.interp(ticks, np.arange(len(self._ahead)), self._ahead)) - complex(*self._hand.centre)
+
+    def chances(self) -> Array:
+        """Of each phase."""
+        self._catch_up()
+        return np.asarray(self._filter.chances.reshape(-1, len(PHASES)).sum(axis=0))
+
+    def new_phase(self) -> tuple[Phase, float] | None:
+        """The phase that has just been confirmed, and when it began. Ask after every `follow`."""
+        chances = self.chances()
+        phase = PHASES[chances.argmax()]
+        if phase == self._phase or chances.max() < SURE:
+            self._unsure = self.seen
+        if self.seen - self._unsure < LASTING:
+            return None
+        self._phase, began, self._unsure = phase, self._unsure, self.seen
+        return phase, began
+
+    def _catch_up(self) -> None:
+        if len(self._steps) == RECALLED:
+            self._filter = Filter(hand_model())
+        while self._steps:
+            step = self._steps.popleft()
+            self._filter.step(np.array([step.real, step.imag]))
