@@ -18,6 +18,7 @@ from edge.native import simd
 from edge.native.marks import ARM, CHANGED, MOVING, SHADED
 
 EVERY_S = 0.1
+PATIENCE_S = 2.5
 LEAST_AREA = 0.3  # of the palm radius squared: a coin
 LONGEST_AT_EDGE = 2.5  # palm radii
 CLEARLY = 1.5
@@ -46,12 +47,20 @@ class Displacements:
             around = Box(*blob[1:5]).grown(1).intersection(self._grid.bounds).slices()
             if np.count_nonzero(self._background.marks[around] & (ARM | CHANGED | MOVING)) > 1:
                 self._due = t + EVERY_S
+                if self._may_be_someone(Box(*blob[1:5]), palm_radius):
+                    self._let_go(around, t)
                 continue
             if thing := self._judge(blob, around, palm_radius):
                 found.append(thing)
             self._background.former[:, *around] = self._background.picture[:, *around]
             self._since[around] = np.inf
         return found
+
+    def _let_go(self, part: tuple[slice, slice], t: float) -> None:
+        """A wide change of light may never be calm all over, and would hide the things that are put down in it."""
+        old = self._since[part] < t - PATIENCE_S
+        np.copyto(self._background.former[:, *part], self._background.picture[:, *part], where=old)
+        self._since[part][old] = np.inf
 
     def _note(self, part: tuple[slice, slice], t: float) -> None:
         """Keeps the time at which each cell that has just settled was first disturbed."""

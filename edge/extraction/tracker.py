@@ -42,7 +42,7 @@ class Tracker:
             if self._is_lifeless(track, t):
                 continue
             if t - track.looked < wait and not track.is_young and track in before:
-                track.seen = t
+                track.seen, track.velocity = t, track.velocity * (0.5 if track.moved == t else 0)
                 self.present.append(track)
             elif palm := self._find_again(track, t):
                 # Of two tracks on one hand, the larger and surer keeps it, or the one that expected it there.
