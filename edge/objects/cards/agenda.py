@@ -1,14 +1,14 @@
 """Where the tracker still has to look, and at what scale."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-import cv2
 
 from edge.extraction.sight import Sight
 from edge.geometry import Box
 from edge.objects.cards.finder import Tile, tiles
-from edge.objects.cards.search import shrinks
+from edge.objects.cards.glance import has_contrast, has_paper
+from edge.objects.cards.search import cost_of, shrinks
 
 NARROWEST, BEST_WIDTH = 56, 46
 """A card's width: the least in the picture, and the best in the finder's view."""
@@ -16,11 +16,13 @@ TILE, REACH = 120, 6
 """In the finder's view. A look reaches past a change, for a mark that partly settled in an earlier one."""
 QUIET_S, LONGEST_S = 0.1, 0.35
 """A card comes out from under a hand as several changes. They are gathered until they pause, or for so long."""
-LEAST_CONTRAST = 40
-"""Less luma than this between ink and paper is no card."""
+GATHER = 10
+"""Changes this many pixels apart may make one errand."""
 LEAST_CHANGE = 0.3
 """In card widths. A smaller change may alter a known mark, but brings no new one."""
-MOST_TILES, MOST_WAITING = 10, 256
+MOST_TILES, MOST_WAITING, MOST_PUT_OFF = 10, 256, 1024
+IDLE_WORK_A_SECOND, IDLE_SAVINGS_S = 1.0, 5.0
+"""With no cards in play, places that show no paper get only so much work, in the unit of `search`."""
 
 
 @dataclass(frozen=True)
@@ -37,51 +39,72 @@ class Errand:
         return (t - self.last >= QUIET_S or t - self.first >= LONGEST_S) and sight.hidden(self.newest) < 0.6
 
 
-def _may_hold_ink(sight: Sight, box: Box) -> bool:
-    part = sight.frame.y[box.slices()]
-    least, most, _, _ = cv2.minMaxLoc(part) if part.size else (0, 0, None, None)
-    return most - least >= LEAST_CONTRAST
-
-
 class Agenda:
     def __init__(self) -> None:
         self.card_width: float | None = None
-        """Once it is known, one scale is searched; until then, all."""
+        """Once it is known or can be guessed, one scale is searched; until then, all."""
+        self.in_play = False
+        """Whether a card has been read lately."""
         self.errands: list[Errand] = []
         self._survey: list[Tile] = []
         """What is left of changes too large for one look, such as the whole picture. The last is the next."""
+        self._unlikely: list[Tile] = []
+        """Tiles with no paper in them. One may yet hold a back."""
+        self._idle_until = -math.inf
 
     def add(self, box: Box, t: float) -> None:
         errand = Errand(box, box, t, t)
-        for other in list(self.errands):
+        near = box.grown(GATHER)
+        for other in [each for each in self.errands if near.overlaps(each.box)]:
             both = errand.box.union(other.box)
-            if both.area < errand.box.grown(8).area + other.box.grown(8).area:
+            if both.area < errand.box.grown(GATHER).area + other.box.grown(GATHER).area:
                 self.errands.remove(other)
                 errand = Errand(both, box, min(errand.first, other.first), t)
         self.errands = [*self.errands[1 - MOST_WAITING :], errand]
 
     def next_errand(self, sight: Sight, attention: Sequence[Box]) -> tuple[Box, list[Tile]] | None:
         """A changed place and the tiles to search there: first where something is expected, then the oldest."""
-        due = [errand for errand in self.errands if errand.is_due(sight)]
-        if not due:
+        queue = sorted(self.errands, key=lambda each: (not any(map(each.box.overlaps, attention)), each.first))
+        errand = next((each for each in queue if each.is_due(sight)), None)
+        if not errand:
             return None
-        errand = min(due, key=lambda each: (not any(map(each.box.overlaps, attention)), each.first))
         self.errands.remove(errand)
         if max(errand.box.width, errand.box.height) < LEAST_CHANGE * (self.card_width or NARROWEST):
             return errand.box, []
         planned = self._tiles(errand.box, sight.frame.box)
         if len(planned) <= MOST_TILES:
-            return errand.box, planned if _may_hold_ink(sight, errand.box) else []
+            expected = any(map(errand.box.overlaps, attention))
+            return errand.box, self._worthwhile(sight, errand.box, planned, expected)
         earlier = [tile for tile in self._survey if tile.core.intersection(errand.box) != tile.core]
-        self._survey = (earlier + planned)[-4 * MOST_WAITING :]
+        self._survey = (earlier + planned)[-MOST_PUT_OFF:]
         return None
 
-    def next_in_survey(self, sight: Sight) -> tuple[Box, list[Tile]] | None:
-        while self._survey:
-            tile = self._survey.pop()
-            if self.card_width is None or 0.6 < self.card_width / tile.shrink / BEST_WIDTH < 1.8:
-                return tile.core, [tile] if _may_hold_ink(sight, tile.core) else []
+    def next_put_off(self, sight: Sight) -> tuple[Box, list[Tile]] | None:
+        if tile := self._pop(self._survey):
+            return tile.core, self._worthwhile(sight, tile.core, [tile], expected=False)
+        t = sight.frame.t
+        if (self.in_play or t >= self._idle_until) and (tile := self._pop(self._unlikely)):
+            rest = 0 if self.in_play else cost_of(tile) / IDLE_WORK_A_SECOND
+            self._idle_until = max(self._idle_until, t - IDLE_SAVINGS_S) + rest
+            return tile.core, [tile]
         return None
+
+    def _pop(self, waiting: list[Tile]) -> Tile | None:
+        """The next tile whose scale can still be right."""
+        while waiting:
+            tile = waiting.pop()
+            if self.card_width is None or 0.6 < self.card_width / tile.shrink / BEST_WIDTH < 1.8:
+                return tile
+        return None
+
+    def _worthwhile(self, sight: Sight, box: Box, planned: list[Tile], expected: bool) -> list[Tile]:
+        """The tiles to search now. Where no cards are in play or expected, those without paper are put off."""
+        if not has_contrast(sight.frame, box):
+            return []
+        likely = [tile for tile in planned if self.in_play or expected or has_paper(sight.frame, tile)]
+        self._unlikely += [tile for tile in planned if tile not in likely]
+        del self._unlikely[:-MOST_PUT_OFF]
+        return likely
 
     def _tiles(self, box: Box, picture: Box) -> list[Tile]:
         if self.card_width:

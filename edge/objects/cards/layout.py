@@ -15,7 +15,8 @@ MOST_CARDS = 208
 """Four decks spread out. Further cards are not followed."""
 SLIDE, FLIP = 4.0, 2.0
 """In card widths: how far a card may slide, or move as it is turned, and still be known."""
-RECHECK_S, MOST_CHECKS = 0.15, 3
+RECHECK_S, UNREAD_RECHECK_S, MOST_CHECKS = 0.15, 0.6, 3
+"""An unread rank is given longer, in case a finger or its shadow is in the way."""
 PATIENCE_S = 3.0
 """The longest wait for an arm to move off the place that would settle a question."""
 MISSED_S = 0.4
@@ -114,7 +115,7 @@ class Layout:
                 card.check_at = t
             return
         replaces = gone is not None and gone.face_up and not gone.may_be(new.sighting)
-        if not _is_ready(new, t, twice=replaces):
+        if not _is_ready(new, sight, twice=replaces):
             return
         self.newcomers.remove(new)
         if gone is None and any(_is_misread_of(card, new) for card in origins):
@@ -172,14 +173,14 @@ def _is_misread_of(card: Card, new: Card) -> bool:
     return all(any(old.is_at(mark.kind, mark.pose) for old in card.lost) for mark in new.sighting.marks)
 
 
-def _is_ready(card: Card, t: float, twice: bool) -> bool:
+def _is_ready(card: Card, sight: Sight, twice: bool) -> bool:
     """Whether the card is read, or more looks will not help. `twice` asks for a second look in any case."""
-    read = not card.face_up or UNREAD not in (card.rank, card.suit)
+    read, t = not card.face_up or UNREAD not in (card.rank, card.suit), sight.frame.t
     if read and (card.checks or not twice):
         return True
     if card.check_at is None and card.checks < MOST_CHECKS:
-        card.check_at = t + RECHECK_S
-    return card.checks >= MOST_CHECKS or t - card.since > PATIENCE_S
+        card.check_at = t + (UNREAD_RECHECK_S if card.face_up and card.rank == UNREAD else RECHECK_S)
+    return (card.checks >= MOST_CHECKS and not sight.hidden(card.box)) or t - card.since > PATIENCE_S
 
 
 def _event(card: Card, change: CardChange, sight: Sight, at: float) -> CardEvent:

@@ -1,5 +1,6 @@
 """Finds the marks in part of a picture, a step at a time, so that video can spread the work over frames."""
 
+import math
 from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import cache
 
@@ -17,6 +18,10 @@ HOPELESS, NEW_MARK, KNOWN_MARK = 0.03, 0.8, 0.25
 @cache
 def nets() -> tuple[Finder, Reader]:
     return Finder(), Reader()
+
+
+def cost_of(tile: Tile) -> float:
+    return math.prod(tile.shape) * PIXEL_COST
 
 
 def shrinks(narrowest: float, widest: float, step: float) -> Iterator[float]:
@@ -54,7 +59,7 @@ def search(
     """Yields the cost of each step before taking it. Returns the marks in `tiles`, and those of `known` that stay."""
     proposals: list[Proposal] = []
     for tile in tiles:
-        yield tile.shape[0] * tile.shape[1] * PIXEL_COST
+        yield cost_of(tile)
         proposals += nets()[0].propose(frame, tile, least_score)
     marks: list[Mark] = []
     starts: list[Mark | Proposal] = [*known, *filter(is_open, _ranked(proposals))]

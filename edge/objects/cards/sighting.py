@@ -39,7 +39,7 @@ def _opposed(one: Mark, other: Mark) -> bool:
 
 
 def same_corner(one: Mark, other: Mark) -> bool:
-    return not _opposed(one, other) and one.on_the_right == other.on_the_right
+    return one.kind != INDEX or (not _opposed(one, other) and one.on_the_right == other.on_the_right)
 
 
 def _turn_between(one: Pose, other: Pose) -> float:

@@ -1,5 +1,6 @@
 """Follows cards through video. It looks only where the table has just settled, and only so much in one frame."""
 
+from collections import deque
 from collections.abc import Generator, Sequence
 from dataclasses import replace
 from statistics import median
@@ -22,6 +23,8 @@ MOST_HIDDEN = 0.2
 """The share of a mark that may be unsettled. Masks are coarse, and the reader knows a finger."""
 DECK_MEMORY_S = 120
 """How long the size of the cards outlasts the last of them."""
+WIDTH_IN_PALMS, LEAST_PALMS = 1.5, 5
+"""A card's width in palm radii, and how many sightings of a palm it takes to guess it."""
 
 Look = Generator[float, None, None]
 """Yields the cost of each step before taking it."""
@@ -39,7 +42,9 @@ class CardTracker:
         self._agenda = Agenda()
         self._look: Look | None = None
         self._next_cost = 0.0
+        self._deck_width: float | None = None
         self._deck_seen_at = 0.0
+        self._palms: deque[float] = deque(maxlen=10 * LEAST_PALMS)
         nets()
 
     @property
@@ -51,8 +56,8 @@ class CardTracker:
         """When there is more to look at than time for it, the places in `attention` come first."""
         for change in sight.changes:
             self._agenda.add(change.box, sight.frame.t)
-        if self._agenda.errands:
-            self._size_deck(sight.frame.t)
+        if sight.changes:
+            self._size_deck(sight)
         self._work(sight, attention)
         if not self._layout.undecided:
             return []
@@ -60,12 +65,16 @@ class CardTracker:
         unread = [errand.box for errand in self._agenda.errands]
         return list(self._layout.decide(sight, [sight.frame.box] if self._look else unread))
 
-    def _size_deck(self, t: float) -> None:
-        """Only two indices measure a card; one gives a guess, and a wrong scale would blind the finder."""
+    def _size_deck(self, sight: Sight) -> None:
+        """Only two indices measure a card. Failing that, hands give a guess that is good enough for the finder."""
         if widths := [card.width for card in self.cards if card.rank != UNREAD and card.sighting.marks[1:]]:
-            self._agenda.card_width, self._deck_seen_at = median(widths), t
-        elif t - self._deck_seen_at > DECK_MEMORY_S:
-            self._agenda.card_width = None
+            self._deck_width, self._deck_seen_at = median(widths), sight.frame.t
+        elif sight.frame.t - self._deck_seen_at > DECK_MEMORY_S:
+            self._deck_width = None
+        if not self._deck_width:
+            self._palms.extend(hand.radius for hand in sight.hands)
+        guess = WIDTH_IN_PALMS * median(self._palms) if len(self._palms) >= LEAST_PALMS else None
+        self._agenda.card_width, self._agenda.in_play = self._deck_width or guess, bool(self._deck_width)
 
     def _work(self, sight: Sight, attention: Sequence[Box]) -> None:
         spent = 0.0
@@ -83,7 +92,7 @@ class CardTracker:
             due = card.check_at is not None and card.check_at <= sight.frame.t
             if due and (clear := [mark for mark in card.showing if _is_clear(sight, mark.pose.box)]):
                 return self._check(sight, card, clear)
-        place = self._agenda.next_errand(sight, attention) or self._agenda.next_in_survey(sight)
+        place = self._agenda.next_errand(sight, attention) or self._agenda.next_put_off(sight)
         if not place:
             return None
         marks = (mark for card in self._layout.all for mark in card.showing if mark.pose.box.overlaps(place[0]))
@@ -105,6 +114,6 @@ class CardTracker:
                 return _is_clear(kept, new.pose.box) and not any(mark.is_at(new.kind, new.pose) for mark in known)
 
             found = yield from search(kept.frame, tiles, LEAST_SCORE, sought, is_open)
-            found = [mark for mark in found if mark.fits_deck(self._agenda.card_width)]
+            found = [mark for mark in found if mark.fits_deck(self._deck_width)]
             self._layout.update(sought, found, kept.frame.t)
             self.version += 1
