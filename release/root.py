@@ -21,11 +21,20 @@ UNUSED_DRIVERS = ("drivers/gpu", "drivers/infiniband", "drivers/staging", "sound
 UNUSED = ("boot/*", "usr/lib/linux-image-*", "usr/lib/raspi-firmware", "usr/bin/busybox", "var/*")
 UNREAD = ("usr/share/man", "usr/share/info", "usr/share/locale", "usr/share/doc/*/*.gz", "usr/lib/*/gconv")
 ENABLED = ("systemd-networkd", "systemd-resolved", "systemd-timesyncd")
-MASKED = (
-    *("getty.target", "getty@.service", "serial-getty@.service", "systemd-logind.service", "ctrl-alt-del.target"),
-    *("systemd-networkd-wait-online.service", "emergency.service", "rescue.service"),
+MASKED = ("getty.target", "serial-getty@.service", "ctrl-alt-del.target", "emergency.service", "rescue.service")
+NOT_STARTED = (
+    *(
+        f"usr/lib/systemd/system/{target}.target.wants/{units}"
+        for target, units in (("multi-user", "*"), ("sockets", "dbus.*"))
+    ),
+    *(f"usr/lib/systemd/system/sysinit.target.wants/{units}" for units in ("*mount", "ldconfig.*", "*update*")),
+    "usr/lib/systemd/system-generators/systemd-[!d]*",
+    "etc/systemd/system/network-online.target.wants",
+    *(f"usr/lib/tmpfiles.d/{name}.conf" for name in ("credstore", "debian", "home", "provision")),
 )
+"""Logins, and whatever would write to the root or serve hardware that is not there."""
 LINKS = {
+    "etc/mtab": "/proc/self/mounts",
     "etc/resolv.conf": "/run/systemd/resolve/resolv.conf",
     "etc/systemd/network": "/var/lib/catwalk-network",
     "usr/lib/ssl/cert.pem": "/etc/ssl/certs/ca-certificates.crt",
@@ -66,7 +75,7 @@ def assemble(package: Path) -> Path:
     authorities = sorted(root.glob("usr/share/ca-certificates/mozilla/*.crt"))
     write(root / "etc/ssl/certs/ca-certificates.crt", "\n".join(file.read_text() for file in authorities))
     run("systemctl", f"--root={root}", "enable", *ENABLED)
-    remove(root, *UNUSED, *UNREAD, *LINKS)
+    remove(root, *UNUSED, *UNREAD, *NOT_STARTED, *LINKS)
     for name, target in LINKS.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).symlink_to(target)

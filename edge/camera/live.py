@@ -26,6 +26,8 @@ class LiveCamera:
 
     def __init__(self, settings: CameraSettings) -> None:
         self.frames = 0
+        self.fps = settings.fps
+        """What the source says that it sends."""
         self.skipped = 0
         """Frames that were replaced by a newer one before they were read."""
         self.error: str | None = None
@@ -98,7 +100,7 @@ class LiveCamera:
         before, recording = self.frames, False
         try:
             with open_source(self._settings.source, self._settings) as footage:
-                recording = not footage.live
+                recording, self.fps = not footage.live, footage.fps
                 self._deliver(footage, stop)
         except InputError as error:
             self._fail(str(error))

@@ -10,11 +10,14 @@ from typing import NoReturn
 
 import click
 
+from edge.boards.profile import this_board
+from edge.boards.supervisor import Supervisor
 from edge.camera.source import find_camera, open_source
 from edge.cli.output import print_messages
 from edge.config.store import ConfigStore
 from edge.device.device import Device
 from edge.envelope import Message
+from edge.install.defaults import name_blank_device
 from edge.link.settings import SerialSettings
 
 SWITCH_S = 0.001
@@ -30,22 +33,26 @@ log = logging.getLogger(__name__)
     metavar="PORT",
     help="The port for commands while the config names none. With it, a missing config file is a blank device.",
 )
-def command(path: Path | None, serial: str | None) -> None:
+@click.option("--board", is_flag=True, help="Use the board's own serial ports, and give a blank device an id.")
+def command(path: Path | None, serial: str | None, board: bool) -> None:
     """Watch a camera, publish events and take commands, until stopped.
 
     Without a config it finds the webcam and watches a desk.
     """
-    if serial and not path:
-        raise click.UsageError("--serial needs --config, to name the file in which settings are kept.")
-    store = ConfigStore(path, may_be_blank=bool(serial))
+    if (serial or board) and not path:
+        raise click.UsageError("--serial and --board need --config, to name the file in which settings are kept.")
+    store = ConfigStore(path, may_be_blank=bool(serial or board))
+    if board:
+        name_blank_device(store)
+    ports = [serial] if serial else this_board().ports() if board else []
     config = store.current.config
-    alone = not (config.mqtt or config.serial or serial)
+    alone = not (config.mqtt or config.serial or serial or board)
     if not path:
         find_camera()
     elif alone:
         _check_recording(config.camera.source)
     sys.setswitchinterval(SWITCH_S)
-    _serve(store, SerialSettings(port=serial) if serial else None, alone)
+    _serve(store, [SerialSettings(port=port) for port in ports], alone)
 
 
 def _check_recording(source: object) -> None:
@@ -55,7 +62,7 @@ def _check_recording(source: object) -> None:
             pass
 
 
-def _serve(store: ConfigStore, serial: SerialSettings | None, alone: bool) -> NoReturn:
+def _serve(store: ConfigStore, ports: list[SerialSettings], alone: bool) -> NoReturn:
     def show(message: Message) -> None:
         try:
             print_messages([message])
@@ -67,12 +74,17 @@ def _serve(store: ConfigStore, serial: SerialSettings | None, alone: bool) -> No
         log.critical("A part of the device has failed.", exc_info=thread.exc_value)
         device.end("failure")
 
+    def turned() -> bool:
+        supervisor.turned()
+        return bool(stopped)
+
+    supervisor = Supervisor()
     stopped: list[int] = []
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda number, frame: stopped.append(number))
-    device = Device(store, show, serial)
+    device = Device(store, show, ports[0] if ports else None, gadget=ports[1] if ports[1:] else None)
     threading.excepthook = fail
-    ending = device.run(until=lambda: bool(stopped))
+    ending = device.run(until=turned)
     if ending in ("restart", "reset") and not stopped:
         os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
     # Everything is flushed. An ordinary exit would wait for, or trip over, a thread that hangs in a driver or a pipe.

@@ -113,7 +113,7 @@ class Changes:
             fault = f"the config file cannot be written: {error.strerror}"
         self._parts.follow_config()
         event = self._audit("rolled_back" if fault else "kept", old, new, why=fault)
-        self._parts.serial.notify(f"Config {event.describe()}")
+        self._parts.notify(f"Config {event.describe()}")
 
     def _audit(
         self, outcome: Outcome, old: Config, new: Config, by: Origin | None = None, why: str | None = None

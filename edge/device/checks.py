@@ -22,6 +22,7 @@ SPAN, FAINT_EDGE, SHARP = 8, 20, 0.24
 KEPT_RATE = 0.8
 ROOM_MB = 100
 BROKER_FIXES = {
+    "another device": "Give one of the two another id.",
     "login": "Check mqtt.password, and that the broker has this device's account and has been reloaded.",
     "certificate": "Set mqtt.ca to the authority that signed the broker's certificate, and dial the name in it.",
     "refuses": "Give the broker the ACL that `catwalk enrol` writes, and log in as the device's id.",

@@ -10,8 +10,10 @@ from importlib.metadata import version
 import cv2
 import numpy as np
 
+from edge.boards.profile import this_board
 from edge.camera.settings import source_name
 from edge.config import edits
+from edge.device import checks
 from edge.device.changes import Changes
 from edge.device.parts import Ending, Parts, discoverable
 from edge.device.upkeep import Upkeep
@@ -88,6 +90,29 @@ class Controls:
             "alerts_waiting": parts.outbox.depth.alerts,
             "commands_dropped": parts.inbox.dropped,
         }
+
+    @_do.register
+    def _doctor(self, command: commands.Doctor, origin: Origin) -> Reply:
+        parts, board = self._parts, this_board()
+        camera, mqtt = parts.watch.camera, parts.config.mqtt
+        wanted_fps = min(parts.config.camera.fps, camera.fps if camera else 0)
+        link = (
+            parts.courier.rivals.warning
+            or parts.courier.fault
+            or (None if parts.courier.state.session else "connecting")
+        )
+        findings = {
+            "board": checks.board(board),
+            **checks.picture(
+                parts.watch.newest, camera.error if camera else None, self._upkeep.gauges.read().fps, wanted_fps
+            ),
+            "serial": checks.serial({port.settings.port: port.fault for port in parts.ports if port.settings}, board),
+            "broker": checks.broker(mqtt.url if mqtt else None, link),
+            "clock": checks.clock(),
+            "disk": checks.disk(parts.folder),
+        }
+        healthy = not any(finding.fix for finding in findings.values())
+        return {"healthy": healthy, "checks": {name: finding.model_dump() for name, finding in findings.items()}}
 
     @_do.register
     def _get(self, command: commands.Get, origin: Origin) -> Reply:

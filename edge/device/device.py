@@ -30,15 +30,17 @@ class Device:
         show: Callable[[Message], None],
         serial: SerialSettings | None = None,
         open_camera: OpenCamera | None = None,
+        gadget: SerialSettings | None = None,
     ) -> None:
         """Opens the camera, the broker and the port. `show` gets every event, on a thread of its own."""
-        self.parts = parts = Parts(store, show, serial, open_camera)
+        self.parts = parts = Parts(store, show, serial, open_camera, gadget)
         changes = Changes(parts)
         self._upkeep = Upkeep(parts, changes)
         controls = Controls(parts, changes, self._upkeep)
         self.dispatcher = Dispatcher(controls.run, controls.follow_up, Repeats(parts.folder / REPEATS))
         parts.inbox.start(self._obey)
-        parts.serial.start(self.dispatcher, is_text)
+        for port in parts.ports:
+            port.start(self.dispatcher, is_text)
 
     def _obey(self, request: bytes, retained: bool) -> None:
         self.dispatcher.handle(request, "mqtt", self._reply, retained=retained)
@@ -71,7 +73,8 @@ class Device:
         parts.announcer.close()
         parts.courier.close()
         parts.outbox.close()
-        parts.serial.close()
+        for port in parts.ports:
+            port.close()
 
     def _erase(self) -> None:
         """The config goes last: after a power cut the device can still be reached, and reset again."""

@@ -45,8 +45,9 @@ class Parts:
         show: Callable[[Message], None],
         serial: SerialSettings | None,
         open_camera: OpenCamera | None,
+        gadget: SerialSettings | None,
     ) -> None:
-        """`serial` is the port to use while the config names none."""
+        """`serial` and `gadget` are the ports to use while the config names none."""
         self.store = store
         self.config = config = store.current.config
         """What the parts are now set to."""
@@ -65,7 +66,9 @@ class Parts:
         self.announcer = Announcer(config.device.id, self.outbox, self.courier.wake, show)
         self.evidence = EvidenceStore(self.folder / "evidence", config.evidence)
         self.watch = Watch(config.scene, self.memory, self.evidence, self.announcer.announce, open_camera)
-        self.serial = SerialPort()
+        self.serial, self.gadget = self.ports = SerialPort(), SerialPort()
+        """A board answers on its USB device port too, unless the config names a port."""
+        self._spare_gadget = gadget
         self._spare_serial = serial
         self._use_settings(config)
         self._use_broker(config)
@@ -89,6 +92,10 @@ class Parts:
             self._use_eyes(old, new)
             self.config = new
 
+    def notify(self, news: str) -> None:
+        for port in self.ports:
+            port.notify(news)
+
     def leave_home_assistant(self) -> None:
         self.courier.post(Post(self.topics.discovery, b"", retain=True))
 
@@ -97,6 +104,7 @@ class Parts:
         self.outbox.quota = int(config.outbox.quota_mb * MEGABYTE)
         self.evidence.settings = config.evidence
         self.serial.settings = config.serial or self._spare_serial
+        self.gadget.settings = None if config.serial else self._spare_gadget
 
     def _use_broker(self, config: Config) -> None:
         if mqtt := config.mqtt:

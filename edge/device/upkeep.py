@@ -9,6 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from edge.boards.profile import this_board
+from edge.boards.sensors import strain
 from edge.device.changes import Changes
 from edge.device.parts import Parts, discoverable
 from edge.device.vitals import Gauges, free_mb
@@ -24,6 +26,7 @@ VIEW_S = 2
 DROPS_S = 5
 TRIM_S = 2
 FLOOR_S = 3600
+STRAIN_S = 600
 EXPIRY_NOTICE_S = 30 * DAY_S
 LOW_DISK_MB = 20
 
@@ -43,6 +46,7 @@ class Upkeep:
         self._parts, self._changes = parts, changes
         self._done: dict[str, float] = dict.fromkeys(["learned", "heartbeat"], time.monotonic())
         self._last: dict[str, object] = {}
+        self._strained = -math.inf, ""
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="upkeep", daemon=True)
         self._thread.start()
@@ -94,7 +98,7 @@ class Upkeep:
         if self._differs("discovery", (session, discoverable(parts.config))) and session and discoverable(parts.config):
             parts.courier.post(Post(parts.topics.discovery, discovery(parts.topics), retain=True))
         if mqtt and self._differs("link", parts.courier.fault or bool(session)):
-            parts.serial.notify(f"Broker: {parts.courier.fault or ('connected' if session else 'connecting')}")
+            parts.notify(f"Broker: {parts.courier.fault or ('connected' if session else 'connecting')}")
         news = self._differs("heartbeat", (session, parts.watch.health)) and session
         if mqtt and self._due("heartbeat", 0 if news else mqtt.heartbeat_s):
             parts.announcer.announce(HeartbeatEvent(t=parts.watch.now(), **self.gauges.read().model_dump()))
@@ -109,6 +113,8 @@ class Upkeep:
             "certificate": self._expiring(),
             "models": parts.memory.fault,
             "analysis": parts.watch.crash,
+            "board": self._board_strain(),
+            "identity": parts.courier.rivals.warning,
         }
         for about, why in troubles.items():
             changed = self._differs(about, why)
@@ -116,6 +122,12 @@ class Upkeep:
                 log.warning("%s", (event := WarningEvent(t=parts.watch.now(), about=about, why=why)).describe())
                 parts.announcer.announce(event)
         self.warnings = {about: why for about, why in troubles.items() if why}
+
+    def _board_strain(self) -> str | None:
+        """It comes and goes by the second, so it counts as over only after a while without."""
+        if found := strain(this_board()):
+            self._strained = time.monotonic(), found
+        return self._strained[1] if time.monotonic() - self._strained[0] < STRAIN_S else None
 
     def _low_disk(self) -> str | None:
         free = free_mb(self._parts.folder)

@@ -8,10 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from edge.boards.profile import this_board
+from edge.boards.sensors import celsius
 from edge.device.parts import MEGABYTE, Parts
 from edge.link.events import Vitals
 
-THERMAL = Path("/sys/class/thermal")
 SAMPLES = 10
 
 
@@ -19,14 +20,6 @@ class Sample(NamedTuple):
     at: float
     cpu: float
     frames: int
-
-
-def celsius(folder: Path = THERMAL) -> float | None:
-    readings = []
-    for sensor in folder.glob("thermal_zone*/temp"):
-        with suppress(OSError, ValueError, TypeError):  # A sensor that is powered down fails to read.
-            readings.append(round(int(sensor.read_bytes()) / 1000, 1))
-    return max(readings, default=None)
 
 
 def rss_mb() -> int:
@@ -61,7 +54,7 @@ class Gauges:
             skipped=camera.skipped if camera else 0,
             cpu=round((now.cpu - then.cpu) / span, 2),
             rss_mb=rss_mb(),
-            celsius=celsius(),
+            celsius=celsius(this_board()),
             free_mb=free_mb(self._parts.folder),
             outbox=depth.waiting,
             dropped=depth.dropped,

@@ -12,7 +12,7 @@ from edge.link import words
 
 MAX_TABLES = 5000
 ID_COLUMNS = ("id", "table", "device.id")
-ROLES = ("admin", "viewer")
+ROLES = ("admin", "console", "viewer")
 
 
 class Row(NamedTuple):
@@ -58,7 +58,7 @@ def _row(place: str, columns: list[str], cells: list[str]) -> Row:
     if any(cells[len(columns) :]):
         raise InputError(f"{place} has more cells than there are columns.")
     if "id" not in given or given["id"].lower() in ROLES:
-        raise InputError(f"{place} needs an id, other than {' and '.join(ROLES)}.")
+        raise InputError(f"{place} needs an id, other than {', '.join(ROLES)}.")
     settings = [f"{name}={cell}" for name, cell in given.items() if "." in name]
     return Row(
         place, given["id"], words.parse(["set", *settings], is_text)["values"] if settings else {}, given.get("address")

@@ -47,6 +47,12 @@ class Status(Command):
     command: str = "status"
 
 
+class Doctor(Command):
+    """Check the board, picture, ports, broker, clock and disk, with a fix for each fault."""
+
+    command: str = "doctor"
+
+
 class Get(Command):
     """Show the config, or one section or key. Secrets are hidden."""
 

@@ -19,6 +19,7 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
+from edge.link.rivals import MARK
 from edge.link.settings import MqttSettings
 from edge.link.tls import Tls
 
@@ -50,16 +51,22 @@ def connect_properties(**values: int) -> Properties:
 
 
 class Connection:
-    def __init__(self, broker: Broker, will_topic: str | None = None) -> None:
-        """Returns once the broker has accepted the login. Every method but `close` may raise LinkDownError."""
+    def __init__(self, broker: Broker, will_topic: str | None = None, mark: str | None = None) -> None:
+        """Returns once the broker has accepted the login. Every method but `close` may raise LinkDownError.
+
+        `mark` goes with the will and with every retained message, to tell who sent it.
+        """
         self.window = WINDOW
         """How many messages may await acknowledgement."""
         self.acks: deque[tuple[int, ReasonCode]] = deque()
         self.messages: deque[MQTTMessage] = deque()
         self._fault: str | None = None
+        self._mark = mark
         self._client = self._new_client(broker)
         if will_topic:
-            self._client.will_set(will_topic, "offline", qos=1, retain=True)
+            self._client.will_set(
+                will_topic, "offline", qos=1, retain=True, properties=self._marked(PacketTypes.WILLMESSAGE)
+            )
         self._dial(broker)
         deadline = time.monotonic() + CONNECT_S
         while not self._client.is_connected():
@@ -119,9 +126,20 @@ class Connection:
         options = SubscribeOptions(1, retainAsPublished=True, retainHandling=SubscribeOptions.RETAIN_DO_NOT_SEND)
         return self._client.subscribe(topic, options=options)[1] or 0
 
+    def recall(self, topic: str) -> None:
+        """Asks for the topic's stored message, and for others' later ones."""
+        self._client.subscribe(topic, options=SubscribeOptions(0, noLocal=True))
+
+    def _marked(self, packet: int) -> Properties:
+        properties = Properties(packet)  # type: ignore[no-untyped-call]
+        if self._mark:
+            properties.UserProperty = MARK, self._mark
+        return properties
+
     def publish(self, topic: str, payload: bytes, retain: bool = False) -> int:
         """Returns the number that its acknowledgement will have."""
-        return self._client.publish(topic, payload, qos=1, retain=retain).mid
+        properties = self._marked(PacketTypes.PUBLISH) if retain else None
+        return self._client.publish(topic, payload, qos=1, retain=retain, properties=properties).mid
 
     def pump(self, timeout: float, wakers: Sequence[socket.socket] = ()) -> None:
         """Waits for traffic or a waker, and fills `acks` and `messages`."""

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from edge.link.connection import Broker, Connection, LinkDownError
 from edge.link.outbox import Outbox
+from edge.link.rivals import Rivals
 from edge.link.session import Post, Session
 from edge.link.topics import Topics
 
@@ -41,6 +42,7 @@ class Courier:
         self._bell, self._ringer = socket.socketpair()
         self._bell.setblocking(False)
         self._ringer.setblocking(False)
+        self.rivals = Rivals()
         self._wanted: Broker | None = None
         self._state = LinkState()
         self._closing = False
@@ -111,7 +113,7 @@ class Courier:
 
     def _serve(self, broker: Broker) -> None:
         topics = Topics(broker.name)
-        connection = Connection(broker, will_topic=topics.status)
+        connection = Connection(broker, will_topic=topics.status, mark=self.rivals.mark)
         if self._wanted is not broker:
             connection.close()
             return
@@ -128,7 +130,10 @@ class Courier:
         self._doze(0)
         while connection.messages:
             message = connection.messages.popleft()
-            self._on_command(bytes(message.payload), message.retain)
+            if message.topic.endswith("/status"):
+                self.rivals.note(message)
+            else:
+                self._on_command(bytes(message.payload), message.retain)
 
     def _part(self, connection: Connection, session: Session) -> None:
         """Sends what it can in a moment, then `offline`."""

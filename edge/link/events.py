@@ -6,7 +6,7 @@ from edge.events import Event, Record
 
 Origin = Literal["mqtt", "serial", "console"]
 """`console` is a console that runs in the device's own process."""
-Trouble = Literal["disk", "config", "certificate", "models", "analysis"]
+Trouble = Literal["disk", "config", "certificate", "models", "analysis", "board", "identity"]
 Outcome = Literal["applied", "trial", "kept", "rolled_back", "reset"]
 
 
@@ -21,7 +21,7 @@ class Vitals(Record):
     """The share of one core in use, lately."""
     rss_mb: int
     celsius: float | None
-    """The hottest sensor, or null if the board has none."""
+    """The processor's temperature, or null if the board has no sensor."""
     free_mb: int | None
     """Room left on the disk of the state folder."""
     outbox: int

@@ -43,6 +43,7 @@ class Session:
         self._passed = 0
         """The last alert that has passed, which a failing disk may still list as waiting."""
         self._flying[connection.subscribe(topics.command)] = topics.command, None
+        connection.recall(topics.status)  # A broker may refuse this, and then only a rival goes unnoticed.
         self.set_status(b"online")
 
     @property
@@ -56,7 +57,8 @@ class Session:
         """Takes in acknowledgements, and sends what there is room for."""
         while self._connection.acks:
             mid, reason = self._connection.acks.popleft()
-            self._acknowledged(*self._flying.pop(mid), str(reason).lower() if reason.is_failure else None)
+            if mid in self._flying:
+                self._acknowledged(*self._flying.pop(mid), str(reason).lower() if reason.is_failure else None)
         while self._room() and not self._posts.empty():
             self._publish(self._posts.get())
         for entry in self._due():

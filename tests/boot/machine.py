@@ -21,7 +21,8 @@ SHELL = base64.b64encode(
 ).decode()
 TEST_ONLY = (
     f"systemd.set_credential_binary=systemd.unit-dropin.debug-shell.service:{SHELL} "
-    "console=ttyS1 systemd.debug_shell=ttyS0 systemd.show_status=0 systemd.journald.forward_to_console=1 quiet "
+    "console=ttyS1 systemd.debug_shell=ttyS0 systemd.show_status=0 quiet norandmaps "
+    "systemd.journald.forward_to_console=1 systemd.journald.max_level_console=notice "
     "modules_load=vivid vivid.n_devs=2 vivid.node_types=1,1 vivid.num_inputs=1,1 vivid.input_types=0,0"
 )
 
@@ -51,6 +52,7 @@ class Machine:
             -machine virt -cpu cortex-a53 -m 512 -accel tcg -nodefaults -display none -no-reboot
             -kernel vmlinuz -initrd initrd.img -drive file={self.card.name},format=raw,if=none,id=card,cache=unsafe
             -device virtio-blk-pci,drive=card -device virtio-net-pci,netdev=net,romfile= -device i6300esb
+            -action watchdog=none -monitor stdio
             -chardev serial,id=uart,path={self.uart.port} -serial chardev:uart
             -chardev serial,id=shell,path={self._shell.port} -chardev file,id=log,path=console.log,append=on
             -device pci-serial-2x,chardev1=shell,chardev2=log
@@ -60,7 +62,13 @@ class Machine:
         )
         arguments = f"{self.read('cmdline.txt').strip()} {TEST_ONLY}"
         command = ["qemu-system-aarch64", *options.split(), "-netdev", network, "-append", arguments]
-        self._process = subprocess.Popen(command, cwd=self.folder, stdin=subprocess.DEVNULL)
+        self._process = subprocess.Popen(command, cwd=self.folder, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
+
+    def await_watchdog(self):
+        """Until now it could not reset the machine, since a busy host can stall the guest for as long as a hang."""
+        self._process.stdin.write(b"watchdog_action reset\n")
+        self._process.stdin.flush()
+        assert self._process.wait(PATIENCE_S / 5) == 0
 
     def cut_power(self):
         if self._process:
@@ -78,9 +86,12 @@ class Machine:
 
         return until(answer, what, PATIENCE_S, pause=0.5)
 
+    def start(self, command):
+        self._shell.send(f"{command}\n".encode())
+
     def shell(self, command):
         mark, start = secrets.token_hex(4), len(self._shell.output)
-        self._shell.send(f'echo "<"{mark}; {command}; echo {mark}">"\n'.encode())
+        self.start(f'echo "<"{mark}; {command}; echo {mark}">"')
         pattern = re.compile(f"<{mark}(.*){mark}>".encode(), re.DOTALL)
         output = until(lambda: pattern.search(self._shell.output[start:]), command, PATIENCE_S)[1]
         return output.decode().replace("\r", "").strip()

@@ -41,6 +41,10 @@ for name in usb.FORMATS[:3]:
 """
 
 
+def python(script):
+    return f"echo {base64.b64encode(script.encode()).decode()} | base64 -d | {PYTHON} -"
+
+
 def are_bars(colours):
     return np.abs(np.array(colours) - np.array(BARS) * 191).max() <= 12
 
@@ -60,12 +64,10 @@ class Story:
         yield from (self.it_comes_back_from_an_unplugged_camera, self.it_comes_back_from_a_hung_loop)
         yield from (self.it_comes_back_from_ten_power_cuts, self.notepads_files_were_taken_and_wiped)
         yield from (self.the_outbox_is_whole, self.a_ruined_superblock_is_repaired)
+        yield self.the_hardware_watchdog_resets_a_hung_system
 
     def _watching(self, condition=bool):
         return self.machine.status(lambda status: status["frames"] and condition(status), "frames")
-
-    def _python(self, script):
-        return self.machine.shell(f"echo {base64.b64encode(script.encode()).decode()} | base64 -d | {PYTHON} -")
 
     def _quota(self):
         return self.machine.uart.ask("get", key="outbox.quota_mb")["value"]
@@ -100,7 +102,7 @@ class Story:
         assert are_bars(cv2.imdecode(jpeg, cv2.IMREAD_COLOR)[300, 40::80])
 
     def every_raw_format_gives_the_same_colours(self):
-        lines = self._python(READ_FORMATS).replace("True", "true").splitlines()
+        lines = self.machine.shell(python(READ_FORMATS)).replace("True", "true").splitlines()
         assert len(lines) == 3, lines
         assert all(chosen and are_bars(colours) for chosen, colours in map(json.loads, lines)), lines
 
@@ -150,7 +152,7 @@ class Story:
 
     def it_comes_back_from_a_hung_loop(self):
         before, process = self._watching(), self.machine.shell("systemctl show -P MainPID catwalk")
-        self._python(HANG.format(process))
+        self.machine.shell(python(HANG.format(process)))
         self._watching(lambda status: status["boot"] != before["boot"] and status["broker"]["connected"])
         assert self.machine.shell("journalctl -u catwalk | grep -c 'Watchdog timeout'") == "1"
 
@@ -221,3 +223,7 @@ class Story:
         self.machine.power_on()
         self._check_config()
         assert self.machine.shell("cat /etc/machine-id") == self.machine_id
+
+    def the_hardware_watchdog_resets_a_hung_system(self):
+        self.machine.start(python(HANG.format(1)))
+        self.machine.await_watchdog()
