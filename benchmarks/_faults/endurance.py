@@ -21,7 +21,7 @@ def _scene(site: Site) -> str:
     return "".join(re.findall(r"(?ms)^\[scene\].*", table.read_text())) if table.exists() else ""
 
 
-def memory(site: Site, frames: int, repeat: int = 5) -> Figures:
+def memory(site: Site, frames: int, repeat: int = 10) -> Figures:
     """Warm-up is the first fifth. Growth compares the median of the second fifth with that of the last."""
     site.configure(_scene(site))
     (clock := site.folder / "clock").write_text("+0")

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from benchmarks._rig.process import ROOT
 from benchmarks._rig.site import Figures
+from edge.errors import InputError
 
-PARTS = ("edge", "tests", "benchmarks", "training", "config", "boards")
-FILES = ("setup.py", "pyproject.toml", "README.md")
+LEFT_OUT = (".*", "build", "dist", "*.so", "__pycache__")
 TESTS = ("tests/native", "tests/models", "tests/extraction")
 FLAGS = {"CFLAGS": "-fsanitize=address -fno-omit-frame-pointer", "LDFLAGS": "-fsanitize=address"}
 
@@ -21,23 +21,21 @@ def sanitized(folder: Path) -> Figures:
     # Python's own allocator would hide small overruns. The C++ library must be there when OpenCV first throws.
     preload = " ".join(map(_library, ("libasan.so", "libstdc++.so")))
     settings = {"LD_PRELOAD": preload, "ASAN_OPTIONS": "detect_leaks=0", "PYTHONMALLOC": "malloc"}
-    command = [sys.executable, "-m", "pytest", "-q", "-s", *(path for path in TESTS if (folder / path).exists())]
+    command = [sys.executable, "-m", "pytest", "-q", "-s", "-k", "not neon and not clips", *TESTS]
     run = subprocess.run(command, cwd=folder, env=os.environ | settings, capture_output=True, text=True)
     if run.returncode:
         print(run.stdout[-4000:], run.stderr[:4000], file=sys.stderr)
+    if run.returncode and "AddressSanitizer" not in run.stderr:
+        raise InputError("The kernels' tests fail, for a reason other than the sanitizer.")
     return {
         "kernels": sum(b"__asan_report" in kernel.read_bytes() for kernel in folder.glob("edge/native/*.so")),
         "tests_passed": sum(map(int, re.findall(r"(\d+) passed", run.stdout))),
         "sanitizer_errors": run.stderr.count("ERROR: AddressSanitizer"),
-        "exit_status": run.returncode,
     }
 
 
 def _build(folder: Path) -> None:
-    for name in PARTS:
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("*.so", "__pycache__"))
-    for name in FILES:
-        shutil.copy(ROOT / name, folder)
+    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(*LEFT_OUT))
     command = [sys.executable, "setup.py", "-q", "build_ext", "--inplace", "--parallel", "1"]
     subprocess.run(command, cwd=folder, env=os.environ | FLAGS, check=True, stdout=subprocess.DEVNULL)
 

@@ -2,7 +2,6 @@
 
 import logging
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -18,6 +17,7 @@ from edge.errors import InputError
 from edge.events import Alert, Event
 from edge.link.evidence.recorder import Recorder
 from edge.link.evidence.store import EvidenceStore
+from edge.pause import pause
 
 OpenCamera = Callable[[CameraSettings], LiveCamera]
 READ_S = 0.1
@@ -62,7 +62,7 @@ class Watch:
         """One frame, or a short wait for one."""
         camera = self.camera
         if not camera:
-            time.sleep(READ_S)
+            pause(READ_S)
             return
         frame = camera.read(READ_S)
         try:
@@ -99,7 +99,7 @@ class Watch:
         self.crash = crash
         with self._lock:
             self._renew()
-        time.sleep(RECOVERY_S)
+        pause(RECOVERY_S)
 
     def _renew(self) -> None:
         self._appliance = Appliance(self._scene, self._knowledge, view=self._appliance.health.view)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 
 from edge.link.dispatcher import MAX_REQUEST_BYTES
+from edge.pause import pause
 
 MAX_WAITING = 1000
 MAX_WAITING_BYTES = 4 * MAX_REQUEST_BYTES
@@ -38,4 +39,4 @@ class Inbox:
             started = time.thread_time()
             handle(request, retained)
             self._bytes_out += len(request)
-            time.sleep(min((time.thread_time() - started) * REST_FOR_WORK, 1))
+            pause(min((time.thread_time() - started) * REST_FOR_WORK, 1))

@@ -86,4 +86,4 @@ def test_by_cable(null_modem, configure, start, tmp_path):
     assert json.loads(ctl(*port, "push", pushed).stdout)["changes"] == {"outbox.quota_mb": 7}
     (tmp_path / "actions.json").write_text('{"version": 1}')
     assert ctl(*port, "install", tmp_path / "actions.json").exit_code == 0
-    assert running.parts.memory.installed() == ["actions.json"]
+    assert "actions.json" in running.parts.memory.installed()

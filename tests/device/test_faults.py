@@ -80,6 +80,7 @@ def test_a_device_that_boots_in_1970_reaches_its_tls_broker(site):
     site.configure()
     site.launch(**faketime(), FAKETIME="@1970-01-02 00:00:00")
     assert until(lambda: site.listener.of_type("heartbeat"), "a heartbeat")[0]["time"] < 1e6
+    assert all(site.listener.ask(command)["ok"] for command in ("status", "relearn", "status"))
     site.devices[0].stop(signal.SIGKILL)
     until(lambda: site.listener.statuses() == ["online", "offline"], "the last will")
 
