@@ -15,6 +15,7 @@ from benchmarks._support import show
 from benchmarks.tables import TABLES, table
 from edge.appliance import Appliance
 from edge.config.load import parse_config
+from edge.domains.blackjack.counting import UNREAD
 from edge.domains.blackjack.domain import Blackjack
 from edge.domains.blackjack.table_events import TableEvent
 from edge.errors import InputError
@@ -25,7 +26,13 @@ from edge.simulator.table.film import Film
 FIRST_SEED = 500
 SLACK_SECONDS = 1.5
 QUANTILES = 200
-ALIKE = {"cap": "touch", "pinch": "touch"}
+ALIKE = {
+    "cap": ("cap", "touch"),
+    "pinch": ("pinch", "touch"),
+    "count": ("take",),
+    "switch": ("switch", "handle", "card"),
+}
+"""What else is true of an act. To halve a surrendered bet, the dealer may take it away first."""
 
 
 def heard(film: Film) -> Iterator[TableEvent]:
@@ -37,18 +44,21 @@ def heard(film: Film) -> Iterator[TableEvent]:
 
 
 def sort_out(games: list[Round], events: list[TableEvent]) -> Iterator[tuple[TableEvent, bool]]:
-    """Each event, and whether it happened. Hearing of a thing twice does not make it false."""
+    """Each event of a round, and whether it happened. Hearing of a thing twice, or late, does not make it false."""
     transcript = Transcript()
-    truths = [truth for game in games for truth in transcript.of(game)]
-    for event in events:
-        if event.kind in SOURCES:
-            yield event, any(_is_same(truth, event) for truth in truths)
+    for game in games:
+        truths = transcript.of(game)
+        for event in events:
+            if event.kind in SOURCES and game.start <= event.at <= game.end:
+                yield event, any(_is_same(truth, event) for truth in truths)
 
 
 def _is_same(truth: TableEvent, event: TableEvent) -> bool:
-    same_kind = ALIKE.get(truth.kind, truth.kind) == ALIKE.get(event.kind, event.kind)
-    same_rank = truth.rank == event.rank or event.kind != "card" or event.rank == "?"
-    return same_kind and same_rank and truth.seat == event.seat and abs(truth.at - event.at) < SLACK_SECONDS
+    if truth.seat != event.seat or event.kind not in ALIKE.get(truth.kind, (truth.kind,)):
+        return False
+    if event.kind == "card":
+        return event.rank in (truth.rank, UNREAD)
+    return abs(truth.at - event.at) < SLACK_SECONDS
 
 
 def summarise(sorted_out: list[tuple[TableEvent, bool]]) -> dict[str, dict[str, list[float]]]:

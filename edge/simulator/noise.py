@@ -17,6 +17,7 @@ Told = tuple[float, TableEvent]
 
 KINDS: dict[str, Kind] = {
     **dict.fromkeys(("take_half", "count", "pay_side", "take_side"), "count"),
+    "pay_insurance": "insure",
     **dict.fromkeys(("double", "split", "side_bet"), "add"),
     **dict.fromkeys(("pinch", "collect"), "pinch"),
     **dict.fromkeys(("touch_bet", "collect_winnings"), "touch"),

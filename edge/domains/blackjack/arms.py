@@ -43,6 +43,8 @@ class Stop:
     trust: float = 1.0
     """How far the signs agree that this is a hand, and that it is `who`'s."""
     reported: bool = False
+    chairs: dict[int, float] = field(default_factory=dict)
+    """For a long reach that could be either of two seats', how much of each chair was covered by a body."""
 
     @property
     def seconds(self) -> float:
@@ -140,6 +142,8 @@ class Arms:
             whole = sum(covered) >= WHOLE_ARM * len(covered) and sight.hidden(Box.around(beyond, hand.radius)) < 0.2
             if not whole and not (stop.history.from_the_rail and sum(covered) >= LEAST_ARM * len(covered)):
                 stop.trust = DOUBTED
+            seats = layout.neighbours(hand.centre, hand.entry)
+            stop.chairs = {seat: sight.hidden(layout.chair(seat)) for seat in seats}
 
     def _attribute(self, stop: Stop) -> None:
         """Where the arm enters decides. Taking the dealer for a player is the worst mistake, so that is checked."""

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from edge.domains.blackjack.counting import UNREAD, dealer_must_draw, is_natural, total
-from edge.domains.blackjack.ledger import Card, Hand, Ledger, result
+from edge.domains.blackjack.ledger import NEVER, Card, Hand, Ledger, result
 from edge.domains.blackjack.rules import Rules
 from edge.domains.blackjack.table_events import DEALER, TableEvent, doubt
 
@@ -22,6 +22,8 @@ MISSED_UNAWARES = 2e-4
 MISREAD_WEIGHT = 10
 UNLAID_WEIGHT = 20
 JUST_SWEPT_SECONDS = 3.0
+PEEK_SECONDS = 4.0
+"""Longer than this before the second card shows, the dealer's hand was there only to peek."""
 
 
 class Version(NamedTuple):
@@ -89,9 +91,13 @@ class Audit:
         return hand.seat in self._ledger.raised and not hand.split and len(ranks) != 3
 
     def _insurance_won(self, version: Version, seat: int) -> bool:
-        """It wins what the wager loses, so many dealers move neither."""
+        """It wins what the wager loses, so many dealers move neither. Once it is paid, the wager is due."""
         ranks = version.dealer.ranks()
-        return seat in self._ledger.insured and UNREAD not in ranks and is_natural(ranks)
+        return (
+            seat in self._ledger.insured.keys() - self._ledger.insurance_paid
+            and UNREAD not in ranks
+            and is_natural(ranks)
+        )
 
     def _other_faults(self, version: Version, seat: int, at: float) -> int:
         acts = [act for act in self._ledger.settlements if act.seat != seat and act.confidence > 0.7]
@@ -118,7 +124,8 @@ class Audit:
             yield replace(hand, cards=before + after), odds * (0.1 if card.laid else UNLAID_WEIGHT)
             for rank, share in SHARES.items():
                 yield replace(hand, cards=[*before, Card(rank, card.at), *after]), odds * share
-        signs = [(lay.at, lay.confidence) for lay in self._ledger.lays if lay.seat == hand.seat]
+        since = hand.revealed - PEEK_SECONDS if hand.seat == DEALER and hand.revealed < NEVER else 0
+        signs = [(lay.at, lay.confidence) for lay in self._ledger.lays if lay.seat == hand.seat and lay.at > since]
         for at, odds in [*signs, (until - 0.01, MISSED_UNAWARES)]:
             for rank, share in SHARES.items():
                 cards = sorted([*hand.cards, Card(rank, at)], key=lambda card: card.at)

@@ -57,16 +57,29 @@ class Layout:
         return seat
 
     def owner(self, hand: Point, entry: Point) -> int:
-        """Whose arm it is. One that seems to end short of the edge, as at a dark sleeve, is drawn on to it."""
-        way = entry[0] - hand[0], entry[1] - hand[1]
-        steps = [
-            ((size if along > 0 else 0) - at) / along
-            for at, along, size in zip(entry, way, self.size, strict=True)
-            if along
-        ]
-        edge = entry[0] + way[0] * min(steps, default=0), entry[1] + way[1] * min(steps, default=0)
+        """Whose arm it is."""
+        edge = self._at_the_edge(hand, entry)
         seat = min(self.bets, key=lambda seat: self._from_chair(seat, edge))
         return DEALER if self.dealer.outside(edge) < self._from_chair(seat, edge) else seat
+
+    def neighbours(self, hand: Point, entry: Point) -> list[int]:
+        """The seats whose player could have that arm, likeliest first: a shoulder lies about midway between two."""
+        edge = self._at_the_edge(hand, entry)
+        away = sorted((self._from_chair(seat, edge), seat) for seat in self.bets)
+        return [seat for distance, seat in away[:2] if distance <= 2.5 * away[0][0]]
+
+    def chair(self, seat: int) -> Box:
+        """Where the head and chest of a player who leans in would be."""
+        bet, (along_x, along_y) = self.bets[seat], self.outward[seat]
+        x, y = bet.centre[0] + 1.8 * bet.size * along_x, bet.centre[1] + 1.8 * bet.size * along_y
+        return Box.around((min(max(x, 0), self.size[0]), min(max(y, 0), self.size[1])), bet.size / 2)
+
+    def _at_the_edge(self, hand: Point, entry: Point) -> Point:
+        """An arm that seems to end short of the picture's edge, as at a dark sleeve, is drawn on to it."""
+        way = entry[0] - hand[0], entry[1] - hand[1]
+        axes = zip(entry, way, self.size, strict=True)
+        step = min((((size if along > 0 else 0) - at) / along for at, along, size in axes if along), default=0)
+        return entry[0] + way[0] * step, entry[1] + way[1] * step
 
     def points_at_dealer(self, hand: Point, tip: Point) -> bool:
         """As a player's fingers do, and never the dealer's over the players' side of the table."""

@@ -67,6 +67,7 @@ class Ledger:
         self.hole: float = NEVER
         self.stakes: dict[int, float | None] = {}
         self.insured: dict[int, float] = {}
+        self.insurance_paid: set[int] = set()
         self.raised: dict[int, float] = {}
         """By seat, when a stack was last put beside the wager."""
         self.settlements: list[TableEvent] = []
@@ -112,6 +113,8 @@ class Ledger:
                 self.stakes[event.seat] = event.amount
             case "add" if event.confidence > 0.9:
                 self.raised[event.seat] = event.at
+            case "insure" if event.who == DEALER:
+                self.insurance_paid.add(event.seat)
             case "insure":
                 self.insured[event.seat] = event.at
             case "pay" | "take" | "left":
@@ -148,20 +151,26 @@ class Ledger:
         if known:
             known.rank, known.confidence = event.rank, event.confidence
             return
-        event = self._backdated(event)
+        if (not laid or event.at > self.dealer.revealed) and (earlier := self._take_sign(hand, event)) is not None:
+            if not laid:
+                self._awaiting_lay.remove(event)
+            event, laid = event._replace(at=earlier), True
         inferred = [card for card in hand.cards if card.slot is None and abs(card.at - event.at) < SAME_ACT_SECONDS]
         if inferred:
             hand.cards.remove(inferred[0])
         self.cards[event.slot] = card = Card(event.rank, event.at, event.confidence, laid or bool(inferred), event.slot)
         insort(hand.cards, card, key=attrgetter("at"))
 
-    def _backdated(self, event: TableEvent) -> TableEvent:
-        """No seat is dealt to once the dealer has shown, so this is a card that was laid earlier and not read."""
-        earlier = [lay for lay in self.lays if lay.seat == event.seat and lay.at < self.dealer.revealed]
-        if event.seat == DEALER or event.at < self.dealer.revealed or not earlier:
-            return event
-        self.lays.remove(earlier[-1])
-        return event._replace(at=earlier[-1].at)
+    def _take_sign(self, hand: Hand, card: TableEvent) -> float | None:
+        """When a card that was not read was laid at this seat, if one was. It may have been read at last."""
+        inferred = [each.at for each in hand.cards if each.slot is None]
+        lays = [lay for lay in self.lays if lay.seat == card.seat and lay.at < min(card.at, self.dealer.revealed)]
+        if card.seat == DEALER or not (inferred or lays):
+            return None
+        if inferred:
+            return inferred[0]
+        self.lays.remove(lays[-1])
+        return lays[-1].at
 
     def _hand(self, seat: int, key: int) -> Hand:
         if seat == DEALER:

@@ -16,6 +16,8 @@ FIRST_CARD_GRACE_SECONDS = 0.2
 RAISE_SEEN_AS_TOUCH = 0.03
 """The chance that the second stack of a double or a split is not made out, so that only a touch is seen."""
 RAISING_SECONDS = 1.0
+NEAR_MISS = 0.7
+"""Up to this confidence a touch could prove nothing, and is no blemish on the round."""
 ODD_RAISE = 0.01
 SURE_OF_STAND = 1e-4
 
@@ -57,12 +59,14 @@ class Narrator:
                 return self._stand(event) + self._settlement(event)
             case "sweep":
                 return self._stand(event) + self._sweep(event)
+            case "insure" if event.who == DEALER:
+                return []
             case "part" | "count" | "insure":
                 return [_plain(event, event.kind)] if event.seat in self._ledger.seats else []
             case "bet":
                 return self._bet(event)
             case "add" | "touch" | "cap" | "pinch" | "handle" | "switch":
-                return self._touch(event) if self._is_locked(event) else []
+                return self._touch(event) if event.confidence > NEAR_MISS and self._is_locked(event) else []
         return []
 
     def _card(self, event: TableEvent) -> list[Symbol]:

@@ -6,67 +6,27 @@ which stops once for each card.
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import count
 from math import dist
 from statistics import median
 
 from edge.domains.blackjack.arms import Arms, ramp
-from edge.domains.blackjack.counting import UNREAD, VALUES
+from edge.domains.blackjack.counting import UNREAD
 from edge.domains.blackjack.layout import Layout
 from edge.domains.blackjack.lays import Lays
+from edge.domains.blackjack.pile import UNSEEN_SECONDS, Key, Pile, Slot
 from edge.domains.blackjack.table_events import DEALER, Kind, TableEvent
-from edge.geometry import Point
 from edge.objects.cards.card import Card
 
 # Lengths are in card widths.
 SAME_PLACE, ON_TOP, PARTED, ACROSS, SLID = 0.25, 0.95, 0.8, 1.5, 2.5
 SWITCH_SECONDS = 4.0
-UNREAD_WAIT_SECONDS = 0.6
-UNSEEN_SECONDS = 1.5
+WAIT_SECONDS = 0.6
 PARTED_SECONDS = 0.4
 FORGET_SECONDS = 2.5
 """After a sweep. Until then a card that turns up again is the same card."""
 BURST_CARDS, BURST_SECONDS = 5, 1.0
 """No dealer is this fast, so these cards came while the table could not be seen."""
-Key = tuple[int, str, bool]
-"""A card's id, rank and whether it is face up. If any changes, one card has gone and another has come."""
-
-
-@dataclass(slots=True, eq=False)
-class Slot:
-    """A card of the game."""
-
-    number: int
-    card: Card
-    key: Key
-    placed: Point
-    gone: float | None = None
-
-    @property
-    def rank(self) -> str:
-        return self.key[1]
-
-    @property
-    def shows(self) -> bool:
-        return self.gone is None and bool(self.card.showing)
-
-
-@dataclass(slots=True, eq=False)
-class Pile:
-    seat: int
-    hand: int
-    shown: float
-    """When one of its cards last showed."""
-    slots: list[Slot] = field(default_factory=list)
-    swept: float | None = None
-    whole: float = 0.0
-    """When its first two cards last lay together."""
-
-    @property
-    def is_pair(self) -> bool:
-        ranks = [slot.rank for slot in self.slots]
-        return self.seat != DEALER and len(ranks) == 2 and (UNREAD in ranks or VALUES[ranks[0]] == VALUES[ranks[1]])
 
 
 class Piles:
@@ -87,7 +47,7 @@ class Piles:
     @property
     def in_play(self) -> bool:
         """The dealer shows one card, so it is the players who act."""
-        return sum(slot.key[2] for pile in self.live if pile.seat == DEALER for slot in pile.slots) == 1
+        return sum(slot.face_up for pile in self.live if pile.seat == DEALER for slot in pile.slots) == 1
 
     def holds(self, seat: int) -> bool:
         return any(pile.seat == seat for pile in self.live)
@@ -99,16 +59,16 @@ class Piles:
             if slot.gone is None and slot.key not in present:
                 slot.gone = slot.card.missed_at or t
         for key, card in present.items():
-            if (
-                key not in self._known
-                and card.showing
-                and (card.rank != UNREAD or t > card.since + UNREAD_WAIT_SECONDS)
-            ):
+            if key not in self._known and card.showing and (t > card.since + WAIT_SECONDS or self._is_plain(card)):
                 self._known.add(key)
                 yield from self._arrival(card, key, card.since if t - card.since < SWITCH_SECONDS else t, t)
         yield from self._partings(t, PARTED_SECONDS)
         yield from self._sweeps(t)
         yield from self._burns(t)
+
+    def _is_plain(self, card: Card) -> bool:
+        """An unread card, or the twin of one that shows, is judged only when the tracker has settled."""
+        return card.rank != UNREAD and not any(slot.shows and slot.is_like(card) for p in self.live for slot in p.slots)
 
     def _arrival(self, card: Card, key: Key, since: float, t: float) -> Iterator[TableEvent]:
         if card.rank != UNREAD:
@@ -119,10 +79,8 @@ class Piles:
         if again := self._same_card(card, since, t):
             yield from self._replace(*again, card, key, since)
             return
-        if self._is_echo(card, since):
-            return
         yield from self._partings(t, 0)
-        if (pile := self._pile_for(card, t)) is None:
+        if self._is_echo(card, since) or (pile := self._pile_for(card, t)) is None:
             return
         pile.slots.append(slot := Slot(next(self._numbers), card, key, card.centre))
         self._arrivals.append(t)
@@ -149,19 +107,23 @@ class Piles:
 
     def _is_echo(self, card: Card, since: float) -> bool:
         """The far corner of a card that is known already, with no move by the dealer to bring another."""
-        twins = [slot for pile in self.live for slot in pile.slots if _alike(slot, card)]
+        twins = [slot for pile in self.live for slot in pile.slots if slot.is_like(card)]
         return any(self._apart(twin, card) < SLID for twin in twins) and not self._lays.is_unclaimed(card.centre, since)
 
     def _same_card(self, card: Card, since: float, t: float) -> tuple[Pile, Slot] | None:
         """The card out of sight that this one is, slid or turned, or that lay where this one lies."""
-        unseen = [(pile, slot) for pile in self.piles for slot in pile.slots if not slot.shows]
+        slots = [(pile, slot) for pile in self.piles for slot in pile.slots]
+        for pile, slot in slots:
+            if not slot.face_up and card.face_up and pile.seat and pile.swept is None and self._apart(slot, card) < 0.5:
+                return pile, slot
+        unseen = [(pile, slot) for pile, slot in slots if not slot.shows]
         for pile, slot in sorted(unseen, key=lambda pair: self._unlikeness(pair[1], card)):
             missed, away = slot.gone is not None or slot.card.missed_at is not None, self._apart(slot, card)
-            if _alike(slot, card) and away < SLID and (missed or self._is_splitting(pile.seat, t)):
+            if slot.is_like(card) and away < SLID and (missed or self._is_splitting(pile.seat, t)):
                 return pile, slot
             undealt = away < SAME_PLACE and not self._lays.is_unclaimed(card.centre, since)
             if (missed or undealt) and pile.swept is None and card.face_up:
-                turned = slot.rank == UNREAD and (pile.seat != DEALER or slot.key[2])
+                turned = slot.rank == UNREAD and (pile.seat != DEALER or slot.face_up)
                 held = turned and self._layout.shoe is None and self._seat_of(card) == pile.seat
                 if held or away < (SLID if turned else SAME_PLACE):
                     return pile, slot
@@ -172,7 +134,7 @@ class Piles:
         return any(pile.is_pair or (pile.hand and t < pile.whole + 2) for pile in self.live if pile.seat == seat)
 
     def _unlikeness(self, slot: Slot, card: Card) -> tuple[bool, bool, float]:
-        return not _alike(slot, card), slot.rank != UNREAD, self._apart(slot, card)
+        return not slot.is_like(card), slot.rank != UNREAD, self._apart(slot, card)
 
     def _replace(self, pile: Pile, slot: Slot, card: Card, key: Key, since: float) -> Iterator[TableEvent]:
         before, was_swept = slot.rank, pile.swept is not None
@@ -253,7 +215,7 @@ class Piles:
 
     def _sweeps(self, t: float) -> Iterator[TableEvent]:
         for pile in self.live:
-            if (gone := _swept_at(pile, t)) is not None and not self._is_held(pile):
+            if (gone := pile.look(t)) is not None and not self._is_held(pile):
                 pile.swept = t
                 away, stop = self._arms.nearest(pile.slots[0].card.centre, gone - 2, gone, dealer=True)
                 at = stop.at if stop and away < 3 else gone - 0.3
@@ -269,22 +231,6 @@ class Piles:
 
     def _apart(self, slot: Slot, card: Card) -> float:
         return dist(slot.card.centre, card.centre) / self.width
-
-
-def _alike(slot: Slot, card: Card) -> bool:
-    suits = {slot.card.suit, card.suit} - {UNREAD}
-    return (slot.rank, slot.key[2]) == (card.rank, card.face_up) and len(suits) < 2
-
-
-def _swept_at(pile: Pile, t: float) -> float | None:
-    """A card may linger in the tracker, so it is enough that most are gone, or that none has shown for a while."""
-    showing = sum(slot.shows for slot in pile.slots)
-    gone = [slot.gone for slot in pile.slots if slot.gone is not None]
-    if showing:
-        pile.shown = t
-    if gone and (not showing or len(gone) > 2 * showing):
-        return max(*gone, pile.shown - 0.5)
-    return pile.shown if t - pile.shown > UNSEEN_SECONDS else None
 
 
 def _told(kind: Kind, at: float, pile: Pile, slot: Slot) -> TableEvent:

@@ -183,6 +183,8 @@ class Spots:
         doer = self._doer(spot, changed[0].centre, since, t, plain)
         if doer is None and not plain:
             return
+        if doer and doer.who == DEALER and difference.gone:
+            yield from self._touch(spot, since, doer.at - 0.5)
         who, spot.judged, sure = doer or Doer(DEALER, t - 1, 0.6)
         kind = self._dealers_act(spot, difference) if who == DEALER else self._players_act(spot, difference)
         yield TableEvent(kind, spot.judged, who, spot.seat, sure * min(stack.confidence for stack in changed))
@@ -211,7 +213,7 @@ class Spots:
         """Nothing looks different, so only fingers that rest right on the wager count."""
         for wager in spot.wagers:
             away, stop = self._arms.nearest(wager.centre, since, t, dealer=False)
-            if stop and stop.start > spot.judged and wager.id in spot.stacks and away < 1.5 and stop.seconds > 0.1:
+            if stop and stop.start > spot.judged and away < 1.5 and stop.seconds > 0.1:
                 spot.judged = stop.at
                 sure = 0.4 + 0.57 * ramp(away, 1.5, 0.7) * ramp(stop.rest, 0.15, 0.35)
                 yield TableEvent("touch", stop.at, stop.who, spot.seat, sure * stop.trust)
@@ -234,6 +236,8 @@ class Spots:
         """Who changed the chips at a place. A change that is not `plain` to see needs fingers right at it."""
         stops = [self._arms.nearest(place, since, t, dealer) for dealer in (True, False)]
         (away, stop), (rival, _) = sorted(stops, key=lambda pair: pair[0])
+        if stops[0][0] < 1.3 and stops[0][1] and stops[1][1] and stops[1][1].end < stops[0][1].start:
+            (away, stop), rival = stops[0], inf  # The dealer came last, and a player's touch is judged apart.
         far, near = (NEAR_PALMS, 1.3) if plain else (1.8, 1.0)
         doers = []
         if stop and away < far:

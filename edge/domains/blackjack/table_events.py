@@ -28,7 +28,7 @@ Kind = Literal[
     "touch",  # fingers rested on the wager
     "cap",  # ... and there is visibly more of it
     "pinch",  # ... and there is visibly less of it
-    "insure",
+    "insure",  # chips onto the insurance line; by the dealer, they pay it
     "handle",  # a hand rested on the cards
     "switch",  # ... and the card in `slot` has another rank
     "tray",
