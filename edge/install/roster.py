@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from edge.link import words
 
 MAX_TABLES = 5000
 ID_COLUMNS = ("id", "table", "device.id")
+HEADER = re.compile(rf'^(.*[,;\t])?[ "]*({"|".join(ID_COLUMNS)})[ "]*([,;\t]|$)', re.IGNORECASE | re.MULTILINE)
 ROLES = ("admin", "console", "viewer")
 
 
@@ -35,7 +37,7 @@ def read_roster(path: Path) -> Roster:
     (_, header), *lines = _lines(text, path) or [(0, [])]
     columns = ["id" if name.lower() in ID_COLUMNS else name.lower() for name in header]
     if "id" not in columns or len(named := list(filter(None, columns))) != len(set(named)):
-        raise InputError(f"The first row of {path} should name each column once, and one of them id.")
+        raise InputError(f"{path} needs a header row that names each column once, and one of them id.")
     if not 0 < len(lines) <= MAX_TABLES:
         raise InputError(f"{path} should list 1 to {MAX_TABLES} tables.")
     rows = [_row(f"{path}, line {number}", columns, cells) for number, cells in lines]
@@ -44,8 +46,11 @@ def read_roster(path: Path) -> Roster:
 
 
 def _lines(text: str, path: Path) -> list[tuple[int, list[str]]]:
-    header = text.lstrip().partition("\n")[0]
-    reader = csv.reader(io.StringIO(text), delimiter=max(",;\t", key=header.count), skipinitialspace=True, strict=True)
+    """From the header on, since a title may stand above it."""
+    header = HEADER.search(text)
+    text = "\n" * text.count("\n", 0, header.start()) + text[header.start() :] if header else ""
+    separator = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
     except csv.Error as error:

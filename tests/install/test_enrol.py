@@ -34,7 +34,11 @@ def cards(folder):
 
 @pytest.mark.parametrize(
     "saved",
-    ["\ufeff" + LIST.replace("\n", "\r\n"), LIST.replace(",", ";") + ";;;\n", "\nID" + LIST[2:].replace(",", " \t")],
+    [
+        "\ufeff" + LIST.replace("\n", "\r\n"),
+        LIST.replace(",", ";") + ";;;\n",
+        "Our tables\n\nID" + LIST[2:].replace(",", " \t"),
+    ],
 )
 def test_a_second_run_changes_nothing_however_the_list_was_saved(enrol, tmp_path, saved):
     assert enrol("--broker", "mqtts://broker", tables=LIST).exit_code == 0
@@ -54,7 +58,7 @@ def test_a_second_run_changes_nothing_however_the_list_was_saved(enrol, tmp_path
         ("id\nadmin\n", "other than admin"),
         ("id\n../up\n", "line 2: device.id"),
         ("id,camera.pfs\na,3\n", "Did you mean fps"),
-        ("a\nb\n", "first row"),
+        ("a\nb\n", "header row"),
     ],
 )
 def test_a_bad_list_writes_nothing(enrol, tmp_path, tables, cause):
