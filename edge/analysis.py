@@ -1,8 +1,12 @@
 """Frames in, events out: the layers put together. A pure function of the frames, the config and the models."""
 
+from typing import TYPE_CHECKING
+
 from edge.camera.frame import Frame
 from edge.domains.blackjack import grammar
 from edge.domains.blackjack.domain import Blackjack
+from edge.domains.desk import classes, memory, plan
+from edge.domains.desk.domain import Desk
 from edge.domains.settings import SceneSettings
 from edge.events import Event
 from edge.extraction import skin_file
@@ -11,7 +15,11 @@ from edge.extraction.skin import Skin
 from edge.knowledge import Knowledge
 from edge.objects import action_library
 from edge.objects.chips.tracker import ChipTracker
+from edge.objects.motion_settings import MotionSettings
 from edge.scene.scene import Domain, Scene
+
+if TYPE_CHECKING:
+    from edge.scene.motion import MotionJobs
 
 
 class Analysis:
@@ -20,26 +28,43 @@ class Analysis:
         table = next((zone.polygon for zone in settings.zones if zone.role == "table" and not at_desk), ())
         self.extractor = Extractor(Skin(knowledge.models.get(skin_file.FILE)), table, things=at_desk)
         actions = knowledge.models.get(action_library.FILE) or action_library.Library()
+        rested = action_library.Library() if settings.motion.continuous else actions
         self.scene = Scene(
-            settings.zones if at_desk else (), ChipTracker(settings.chips, expected=not at_desk), actions
+            settings.zones if at_desk else (), ChipTracker(settings.chips, expected=not at_desk), rested
         )
-        self.domain: Domain | None = (
-            None if at_desk else Blackjack(settings.rules, settings.zones, knowledge.models.get(grammar.FILE))
+        self._motion: MotionJobs | None = None
+        if settings.motion != MotionSettings():
+            from edge.scene import motion
+
+            shapes = knowledge.models.get(action_library.SHAPES_FILE)
+            self._motion = motion.MotionJobs(settings.motion, self.scene, actions, shapes)
+        models = knowledge.models
+        self.domain: Domain = (
+            Desk(settings.zones, actions, models.get(classes.FILE), models.get(plan.FILE), models.get(memory.FILE))
+            if at_desk
+            else Blackjack(settings.rules, settings.zones, models.get(grammar.FILE))
         )
         self._t = 0.0
 
     def step(self, frame: Frame) -> list[Event]:
         self._t = frame.t
-        events = self.scene.step(self.extractor.step(frame), self.domain.attention() if self.domain else ())
-        return events + self.domain.step(self.scene, events) if self.domain else events
+        sight = self._motion.sight(frame, self.extractor) if self._motion else self.extractor.step(frame)
+        events = self.scene.step(sight, self.domain.attention())
+        if self._motion:
+            events += self._motion.step()
+        return events + self.domain.step(self.scene, events)
 
     def suspend(self, t: float) -> list[Event]:
         """The picture cannot be trusted from `t` until the next step."""
-        return self.scene.finish() + (self.domain.suspend(t) if self.domain else [])
+        return self._end_actions() + self.domain.suspend(t)
 
     def finish(self) -> list[Event]:
         """The source has ended."""
-        return self.scene.finish() + (self.domain.finish(self._t) if self.domain else [])
+        return self._end_actions() + self.domain.finish(self._t)
+
+    def _end_actions(self) -> list[Event]:
+        events = self.scene.finish() + (self._motion.finish() if self._motion else [])
+        return events + self.domain.hear(events) if isinstance(self.domain, Desk) else events
 
     def relearn(self) -> None:
         """Forgets the background and the skin table."""
@@ -47,4 +72,7 @@ class Analysis:
 
     def learned(self) -> dict[str, bytes]:
         """Files for the models folder, by name."""
-        return {skin_file.FILE: skin_file.write_skin(self.extractor.skin.on_hands)}
+        files = {skin_file.FILE: skin_file.write_skin(self.extractor.skin.on_hands)}
+        if isinstance(self.domain, Desk):
+            files[memory.FILE] = self.domain.memory().model_dump_json().encode()
+        return files

@@ -77,6 +77,7 @@ class Appliance:
         events = self._suspend(frame.t) if gap else []
         if self._aim != self.health.aim or self._size not in (None, frame.y.shape):
             events += self._suspend(frame.t) + self.analysis.finish()
+            self._knowledge = self._knowledge.updated(self.analysis.learned())
             self._start_analysis()
         self._size = frame.y.shape
         return events

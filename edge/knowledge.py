@@ -6,13 +6,26 @@ from pathlib import Path
 from typing import Any, Self
 
 from edge.domains.blackjack import grammar
+from edge.domains.desk import classes, memory, plan
 from edge.errors import InputError
 from edge.extraction import skin_file
 from edge.objects import action_library
 
 MAX_FILE_BYTES = 8 << 20
+
+
+def _read_shapes(data: bytes) -> Any:
+    from edge.objects.shape_library import Shapes  # Few devices have any, and imports delay the first frame.
+
+    return action_library.parse_actions(data, Shapes)
+
+
 READERS: dict[str, Callable[[bytes], Any]] = {
     action_library.FILE: action_library.parse_library,
+    action_library.SHAPES_FILE: _read_shapes,
+    classes.FILE: classes.read_classes,
+    memory.FILE: memory.read_memory,
+    plan.FILE: plan.read_plan,
     grammar.FILE: grammar.read_grammar,
     skin_file.FILE: skin_file.read_skin,
 }
@@ -25,15 +38,21 @@ class Knowledge:
     """Parsed files by name. What is missing takes the shipped default."""
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        return cls({name: read_model(folder / name) for name in READERS if (folder / name).exists()})
+    def load(cls, folder: Path, without: str = "") -> Self:
+        return cls(
+            {name: read_model(folder / name) for name in READERS if name != without and (folder / name).exists()}
+        )
+
+    def updated(self, files: dict[str, bytes]) -> "Knowledge":
+        return Knowledge(self.models | {name: READERS[name](data) for name, data in files.items()})
 
 
-def read_model(path: Path) -> Any:
+def read_model(path: Path, name: str = "") -> Any:
+    """`name` is what such a file is called in the models folder, if this one is called something else."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"it is larger than {MAX_FILE_BYTES >> 20} MB")
-        return READERS[path.name](path.read_bytes())
+        return READERS[name or path.name](path.read_bytes())
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     except InputError as error:

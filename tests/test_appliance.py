@@ -29,6 +29,9 @@ class Notes:
     def suspend(self, t):
         return [Event(type="suspended", t=t)]
 
+    def learned(self):
+        return {}
+
     def finish(self):
         return [Event(type="finished", t=0)]
 

@@ -18,6 +18,7 @@ COMMANDS = {
     "record": "Save a clip from a camera.",
     "read": "Read the cards and chips in still pictures.",
     "train": "Learn an action from a clip.",
+    "plan": "Learn a task at a desk from demonstrations.",
     "grammar": "Learn the blackjack grammar's weights from logged rounds.",
     "check": "Validate a config.",
     "console": "Serve the control room in a browser.",

@@ -1,22 +1,25 @@
 """`catwalk demo`."""
 
+import math
 import sys
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import click
+import tomlkit
 
 from edge.appliance import Appliance
 from edge.camera.frame import Frame
 from edge.cli.output import print_messages
 from edge.config.load import parse_config
 from edge.config.schema import Config
+from edge.domains.desk import plan
 from edge.envelope import Message, Stamper
-from edge.events import Event
-from edge.simulator.desk import busy_desk
+from edge.events import Alert, Event
+from edge.knowledge import Knowledge
+from edge.simulator.desk_scripts import Bench, workshop
 from edge.simulator.render.stage import Record
 from edge.simulator.saving import save_film
 from edge.simulator.scoring import score_alerts
@@ -35,6 +38,8 @@ class Show(NamedTuple):
     frames: Iterator[Frame]
     truth: Callable[[], Record]
     summary: Callable[[list[Event]], str]
+    models: dict[str, bytes]
+    """Files for the models folder, by name."""
 
 
 def _clock(t: float) -> str:
@@ -57,19 +62,31 @@ def _table(seed: int, rounds: int) -> Show:
         f"A simulated blackjack table, {_clock(film.stage.seconds)} long. Catwalk sees only the pixels. "
         f"The first cheat comes at {_clock(staged[0].start)}."
     )
-    return Show(introduction, film.config, film.frames(), film.truth, summary)
+    return Show(introduction, film.config, film.frames(), film.truth, summary, {})
 
 
 def _desk(seed: int, rounds: int) -> Show:
-    desk = busy_desk(seed, rounds)
+    desk, staged = workshop(seed, rounds)
 
     def summary(events: list[Event]) -> str:
-        staged = Counter(name for move in desk.truth()["moves"] for name in move)
-        seen = Counter(getattr(event, "name", None) for event in events)
-        return " ".join(f"{name.title()}s: {seen[name]} seen, {staged[name]} staged." for name in ("pickup", "putdown"))
+        alerts = [event for event in events if isinstance(event, Alert)]
+        ends = [*(start for _, start in staged), math.inf]
+        lines = [
+            f"  {_clock(start):>6}  {rule:<18} {'caught' if any(start <= a.t < end + 3 for a in alerts) else 'MISSED'}"
+            for (rule, start), end in zip(staged, ends[1:], strict=True)
+        ]
+        false = sum(alert.t < ends[0] for alert in alerts)
+        return "\n".join(
+            ["What the simulator staged:", "  one correct run", *lines, f"Alerts in the correct run: {false}."]
+        )
 
-    introduction = "A simulated desk, where things are brought, moved and taken away. Catwalk sees only the pixels."
-    return Show(introduction, '[device]\nid = "desk"\n', desk.frames(), desk.truth, summary)
+    introduction = (
+        "A simulated desk. A notebook is brought and named, then a kit is packed to a plan: correctly at first, "
+        "and after that with a slip each time. Catwalk sees only the pixels."
+    )
+    zones = [zone.model_dump(mode="json", exclude_none=True) for zone in Bench.ZONES]
+    config = tomlkit.dumps({"device": {"id": "desk"}, "scene": {"zones": zones}})
+    return Show(introduction, config, desk.frames(), desk.truth, summary, {plan.FILE: Bench.plan().dump()})
 
 
 def _paced(frames: Iterable[Frame]) -> Iterator[Frame]:
@@ -89,14 +106,16 @@ class Audience:
     def hear(self, message: Message) -> None:
         if message.event.type not in self._hidden:
             print_messages([message])
-        if message.event.type in ("round", "alert", "action"):
+        if message.event.type in ("round", "alert"):
             self.kept.append(message.event)
 
 
 def _play(show: Show, fast: bool) -> None:
     config = parse_config(show.config, Path())
     stamper, audience = Stamper(config.device.id), Audience(config)
-    for _, events in Appliance(config.scene).watch(show.frames if fast else _paced(show.frames)):
+    for _, events in Appliance(config.scene, Knowledge().updated(show.models)).watch(
+        show.frames if fast else _paced(show.frames)
+    ):
         for event in events:
             audience.hear(stamper.stamp(event))
     click.echo(show.summary(audience.kept), err=True)
@@ -112,7 +131,7 @@ def _play_in_console(show: Show) -> None:
         click.echo(f"{show.summary(audience.kept)}\nThe console stays up until you press Ctrl-C.", err=True)
 
     audience = Audience(parse_config(show.config, Path()))
-    serve_demo(show.config, _paced(show.frames), audience.hear, conclude)
+    serve_demo(show.config, show.models, _paced(show.frames), audience.hear, conclude)
 
 
 @click.command()
@@ -133,7 +152,7 @@ def command(rounds: int, fast: bool, seed: int, domain: str, save: Path | None, 
         raise click.UsageError("--console plays in real time, so it goes with neither --fast nor --save.")
     show = (_table if domain == "blackjack" else _desk)(seed, rounds)
     if save:
-        film = save_film(save, show.frames, show.truth(), show.config)
+        film = save_film(save, show.frames, show.truth(), show.config, show.models)
         click.echo(f"Saved. Try: catwalk replay {film} --config {save / 'table.toml'}", err=True)
     else:
         click.echo(show.introduction, err=True)

@@ -14,6 +14,7 @@ from edge.console.links import LocalLink
 from edge.console.server import Door, serve
 from edge.device.device import Device
 from edge.envelope import Message
+from edge.storage import write_atomically
 
 LAST_EVENTS_S = 1.5
 
@@ -33,7 +34,11 @@ class FilmCamera(LiveCamera):
 
 
 def serve_demo(
-    config: str, frames: Iterable[Frame], also_show: Callable[[Message], None], conclude: Callable[[], None]
+    config: str,
+    models: dict[str, bytes],
+    frames: Iterable[Frame],
+    also_show: Callable[[Message], None],
+    conclude: Callable[[], None],
 ) -> None:
     """`frames` come at their own pace, and `conclude` is called after the last. Nothing stays on the disk."""
 
@@ -48,4 +53,6 @@ def serve_demo(
     with tempfile.TemporaryDirectory(prefix="catwalk-demo-") as folder:
         path = Path(folder, "table.toml")
         path.write_text(config)
+        for name, data in models.items():
+            write_atomically(path.parent / "state" / "models" / name, data)
         serve(path.parent, lambda: LocalLink(start), Door(), demo=True)

@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from math import hypot
+from math import dist
 from typing import NamedTuple
 
 import cv2
 
 from edge.extraction.sight import Hand
-from edge.geometry import Array, Box
+from edge.geometry import Array, Box, Point
 
 DWELL_S = 0.2  # of slow fingers on an article, before it counts as contact
+TAP_S = 0.06
 RELEASE_S = 0.2
 SLOW_RADII_A_SECOND = 5.0  # about 20 cm/s; anything faster is passing above
 FINGER_RADII = 0.3
@@ -27,6 +28,8 @@ class Contact(NamedTuple):
     hand: int
     start: float
     end: float
+    firm: bool = True
+    """False if the fingers stopped too briefly for a contact. That may still have been a press."""
 
 
 @dataclass(slots=True, eq=False)
@@ -44,6 +47,7 @@ class Article:
     reported: float = -1.0
     """The end of the last contact that was worked out afterwards, from a move."""
     dwelt: float = 0.0
+    palm: Point = (0.0, 0.0)
 
     def under(self, hand: Hand) -> bool:
         """Whether the hand's fingers are over the article. Its palm and arm do not count."""
@@ -60,13 +64,14 @@ class Article:
         hand = next((hand for hand in hands if hand.id == self.hand), None)
         if hand is None:
             return self.release() if self.state is State.TENTATIVE or t - self.touched > RELEASE_S else None
-        if hypot(*hand.velocity) < SLOW_RADII_A_SECOND * hand.radius:
+        if dist(hand.centre, self.palm) < SLOW_RADII_A_SECOND * hand.radius * (t - self.touched):
             self.dwelt += t - self.touched
-        if self.dwelt >= DWELL_S:
+        if self.dwelt >= DWELL_S - 1e-6:
             self.state = State.ACTIVE
-        self.touched = t
+        self.touched, self.palm = t, hand.centre
         return None
 
     def release(self) -> Contact | None:
         was, self.state = self.state, State.INACTIVE
-        return Contact(self.name, self.hand, self.start, self.touched) if was is State.ACTIVE else None
+        stopped = was is not State.INACTIVE and self.dwelt >= TAP_S
+        return Contact(self.name, self.hand, self.start, self.touched, was is State.ACTIVE) if stopped else None

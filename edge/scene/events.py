@@ -51,9 +51,10 @@ class ActionEvent(Event):
 
     type: str = "action"
     name: str
-    """`pickup`, `putdown`, or the name of a trained action."""
+    """`pickup`, `putdown`, `press`, or the name of a trained action."""
     object: str | None
-    hand: int
+    hand: int | None
+    """Null for an action of a whole body."""
     person: int | None
     start: Seconds
     end: Seconds
@@ -61,4 +62,5 @@ class ActionEvent(Event):
     y: Fraction
 
     def describe(self) -> str:
-        return f"{self.name} {self.object or ''}".rstrip() + f" by hand {self.hand} at {self.x:.2f} {self.y:.2f}"
+        doer = f"person {self.person}" if self.hand is None else f"hand {self.hand}"
+        return f"{self.name} {self.object or ''}".rstrip() + f" by {doer} at {self.x:.2f} {self.y:.2f}"

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from itertools import count
 
 import cv2
 import numpy as np
@@ -28,7 +27,8 @@ class Inventory:
         self.articles: list[Article] = []
         self.poses: dict[int, Pose] = {}
         self._undeclared, self._declared = zones, len(zones)
-        self._numbers = count(1)
+        self.found = 0
+        """How many articles have been given a number."""
         self._boxes = np.empty((4, 0))
         self._touched: list[Article] = []
 
@@ -53,7 +53,7 @@ class Inventory:
 
     def release(self) -> list[Contact]:
         touched, self._touched, self.poses = self._touched, [], {}
-        return [contact for article in touched if (contact := article.release())]
+        return [contact for article in touched if (contact := article.release()) and contact.firm]
 
     def within(self, box: Box) -> list[Article]:
         overlapping = (self._boxes < ((box.right,), (box.bottom,), (-box.left,), (-box.top,))).all(axis=0)
@@ -61,7 +61,8 @@ class Inventory:
 
     def discover(self, box: Box) -> Article:
         """A new article, which is not yet on the table."""
-        return Article(f"object-{next(self._numbers)}", box)
+        self.found += 1
+        return Article(f"object-{self.found}", box)
 
     def put(self, article: Article, box: Box, angle: float) -> None:
         article.box, article.angle = box, angle

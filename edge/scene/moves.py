@@ -1,26 +1,26 @@
-"""Pickups and putdowns: which hand made each thing come or go, and when.
+"""Pickups, putdowns and presses: which hand did each, to what, and when.
 
-A hand hides what it holds, so a move is known only once the table can be seen again. The hand's visit is then
-looked up in its recent past.
+A hand hides what it holds, so these are known only once the table can be seen again. The belief networks are then
+rolled out over the hands' recent past.
 """
 
 from collections import deque
-from dataclasses import dataclass
-from math import dist, hypot
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from edge.extraction.sight import Displacement, Hand, Sight
 from edge.geometry import Box, Point
-from edge.objects.article import SLOW_RADII_A_SECOND, Article, Contact
+from edge.objects.article import Article, Contact
+from edge.scene.handling import BREAK_S, Verdict, Visit, shipped_handling, visits
 from edge.scene.inventory import Inventory
 
 PAST_S = 20.0
-GRASP_RADII = 1.3  # how far from the fingers a thing in the hand can be
-EDGE_GRASP_RADII = 4.0  # at the edge of the picture, the hand is lost from view before it gets there
-BREAK_S = 0.25  # between two visits
+EDGE_RADII = 2.7  # at the edge of the picture, the hand is lost from view about this far before it gets there
 WAIT_S = 1.2  # for the place that a thing came from to be uncovered
 CARRY_S = 120.0
 MAX_CARRIED = 32
+LONGEST_PRESS_S = 3.0  # a longer contact is not worth judging
+SETTLE_S, COVERED_S = 0.6, 3.0  # a press waits for its article to be seen unmoved, but not for ever
 
 
 class Action(NamedTuple):
@@ -32,38 +32,43 @@ class Action(NamedTuple):
     centre: Point
 
 
-@dataclass(slots=True)
-class Visit:
-    hand: int
-    start: float
-    end: float
-    grasp: float = 0.0
-    """Seconds of slow fingers, close by."""
-
-
 class Move(NamedTuple):
     arrived: bool
-    visit: Visit
+    verdict: Verdict
     place: Displacement
 
+    @property
+    def is_unclear(self) -> bool:
+        """The place has changed, and looks no more occupied than it did, nor less."""
+        return self.place.left and self.place.arrived
 
-def gap(hand: Hand, box: Box) -> float:
-    """From the fingers to the box, in palm radii."""
-    (x, y), (tip_x, tip_y) = hand.centre, hand.tip
-    fingers = hand.tip, ((x + tip_x) / 2, (y + tip_y) / 2)
-    nearest = (dist((x, y), (min(max(x, box.left), box.right), min(max(y, box.top), box.bottom))) for x, y in fingers)
-    return min(nearest) / hand.radius
+    def is_part_of(self, other: "Move") -> bool:
+        """A thing that has the table's colour in the middle shows as two, side by side and moved at once."""
+        one, two, box = self.verdict, other.verdict, self.place.box
+        at_once = (
+            (self.arrived, one.hand) == (other.arrived, two.hand) and one.start <= two.end and two.start <= one.end
+        )
+        return at_once and box.grown(min(box.width, box.height) / 2).overlaps(other.place.box)
+
+
+class Touch(NamedTuple):
+    contact: Contact
+    box: Box
+    covered: float
 
 
 class Moves:
     def __init__(self, inventory: Inventory) -> None:
-        self._inventory = inventory
+        self._inventory, self._handling = inventory, shipped_handling()
         self._past: deque[tuple[float, list[Hand]]] = deque()
-        self._waiting: list[Move] = []
-        self._due = 0.0
-        self._carried: deque[tuple[Visit, Article]] = deque(maxlen=MAX_CARRIED)
+        self._waiting: dict[int, tuple[float, list[Move]]] = {}
+        """By hand: until when, and what."""
+        self._carried: deque[tuple[Move, Article]] = deque(maxlen=MAX_CARRIED)
+        self._touches: list[Touch] = []
+        self._recent: deque[Move] = deque(maxlen=MAX_CARRIED)
 
-    def step(self, sight: Sight) -> list[Action | Contact]:
+    def step(self, sight: Sight, ended: Sequence[Contact]) -> list[Action | Contact]:
+        """`ended` are the contacts that have just ended."""
         t = sight.frame.t
         if sight.hands:
             self._past.append((t, sight.hands))
@@ -71,53 +76,73 @@ class Moves:
             self._past.popleft()
         for place in sight.displacements:
             self._notice(place, sight.frame.box, t)
-        return self.finish() if self._waiting and (t >= self._due or self._origins_known()) else []
-
-    def _origins_known(self) -> bool:
-        pickups = [visit for visit, _ in self._carried] + [move.visit for move in self._waiting if not move.arrived]
-        return {move.visit.hand for move in self._waiting} <= {visit.hand for visit in pickups}
+        done = self._tell([hand for hand in self._waiting if self._is_ready(hand, t)]) if self._waiting else []
+        return done + self._presses(sight, ended) if ended or self._touches else done
 
     def finish(self) -> list[Action | Contact]:
-        moves, self._waiting = sorted(self._waiting, key=lambda move: (move.visit.start, move.arrived)), []
-        done: list[Action | Contact] = []
-        for arrived, visit, place in moves:
-            article = self._put_down(visit, place) if arrived else self._pick_up(visit, place)
-            if article.reported < visit.start and article.touched < visit.start:
-                done.append(Contact(article.name, visit.hand, visit.start, visit.end))
-                article.reported = visit.end
-            name = "putdown" if arrived else "pickup"
-            done.append(Action(name, article.name, visit.hand, visit.start, visit.end, place.box.centre))
-        return done
+        touches, self._touches = self._touches, []
+        return [*self._tell(list(self._waiting)), *(done for touch in touches for done in self._press(touch))]
 
     def _notice(self, place: Displacement, picture: Box, t: float) -> None:
-        visit = max(self._visits(place, picture), key=lambda visit: visit.grasp, default=None)
-        if (
-            visit is None or visit.end == visit.start
-        ):  # the light changed, or something was knocked: nobody is said to have done it
-            if place.left and (article := self._found_at(place.box)) and article.outline is None:
-                self._inventory.take(article)
-            return
-        self._due = self._due if self._waiting else t + WAIT_S
-        self._waiting += [
-            Move(arrived, visit, place) for arrived, did in ((False, place.left), (True, place.arrived)) if did
-        ]
+        there = visits(self._past, place.box, place.since) or self._visits_at_edge(place, picture)
+        seen = [visit for visit in there if visit.end > visit.start]
+        holders = {move.verdict.hand for move, _ in self._carried}  # for these, one glimpse at the place will do
+        there = [visit for visit in there if visit in seen or visit.hand in holders]
+        pickup = self._handling.likeliest("pickup", seen) if place.left else None
+        putdown = self._handling.likeliest("putdown", there) if place.arrived else None
+        moves = [Move(arrived, verdict, place) for arrived, verdict in ((False, pickup), (True, putdown)) if verdict]
+        for move in moves:
+            if not any(map(move.is_part_of, self._recent)):
+                self._waiting.setdefault(move.verdict.hand, (t + WAIT_S, []))[1].append(move)
+                self._recent.append(move)
+        if not moves and place.left and (article := self._found_at(place.box)):
+            self._inventory.take(article)  # the light changed, or it was knocked: nobody is said to have done it
 
-    def _visits(self, place: Displacement, picture: Box) -> list[Visit]:
-        visits: list[Visit] = []
-        latest: dict[int, Visit] = {}
+    def _visits_at_edge(self, place: Displacement, picture: Box) -> list[Visit]:
+        """Of hands that came into view or went out of it nearby."""
         around = place.box.grown(place.box.width / 2)
-        reach = GRASP_RADII if around.intersection(picture) == around else EDGE_GRASP_RADII
-        for t, hands in self._past:
-            for hand in hands if t >= place.since - BREAK_S else ():
-                if (away := gap(hand, place.box)) < reach:
-                    visit = latest.get(hand.id)
-                    if visit is None or t - visit.end > BREAK_S:
-                        visit = latest[hand.id] = Visit(hand.id, t, t)
-                        visits.append(visit)
-                    haste = hypot(*hand.velocity) / (SLOW_RADII_A_SECOND * hand.radius)
-                    visit.grasp += (t - visit.end) / (1 + haste**2 + away)
-                    visit.end = t
-        return visits
+        if not self._past or around.intersection(picture) == around:
+            return []
+        box = place.box.grown(EDGE_RADII * self._past[-1][1][0].radius)
+        return visits(((t, [h for h in hands if box.contains(h.entry)]) for t, hands in self._past), box, place.since)
+
+    def _is_ready(self, hand: int, t: float) -> bool:
+        """A hand's moves wait until it is known where it got what it put down."""
+        due, moves = self._waiting[hand]
+        lifts = (move for move in (*moves, *(move for move, _ in self._carried)) if not move.arrived)
+        return t >= due or (any(move.verdict.hand == hand for move in lifts) and not any(m.is_unclear for m in moves))
+
+    def _tell(self, hands: list[int]) -> list[Action | Contact]:
+        moves = self._resolved([move for hand in hands for move in self._waiting.pop(hand)[1]])
+        done: list[Action | Contact] = []
+        for move in sorted(moves, key=lambda move: (move.verdict.start, move.arrived)):
+            article = self._put_down(move) if move.arrived else self._pick_up(move)
+            _, hand, start, end, visit = move.verdict
+            if article.reported < visit.start and article.touched < visit.start:
+                done.append(Contact(article.name, hand, visit.start, visit.end))
+                article.reported = visit.end
+            done.append(
+                Action("putdown" if move.arrived else "pickup", article.name, hand, start, end, move.place.box.centre)
+            )
+        return done
+
+    def _resolved(self, moves: list[Move]) -> list[Move]:
+        """Settles each unclear place by what its hand did elsewhere."""
+        resolved = list(moves)
+        for unclear in (move for move in moves if move.is_unclear and move.arrived):
+            hand, start = unclear.verdict.hand, unclear.verdict.start
+            others = [move for move in resolved if move.verdict.hand == hand and not move.is_unclear]
+            held = sum(move.verdict.hand == hand for move, _ in self._carried)
+            held += sum(-1 if move.arrived else 1 for move in others)
+            if held < 0:  # what it put down elsewhere came from here
+                resolved.remove(unclear)
+                continue
+            # Otherwise what now lies here was picked up first, however late that was seen.
+            sources = [move for move in resolved if move.place is unclear.place or (held and move in others)]
+            for move in sources:
+                if not move.arrived and move.verdict.start > start:
+                    resolved[resolved.index(move)] = move._replace(verdict=move.verdict._replace(start=start))
+        return resolved
 
     def _found_at(self, box: Box) -> Article | None:
         def likeness(article: Article) -> float:
@@ -127,25 +152,53 @@ class Moves:
         best = max(self._inventory.within(box), key=likeness, default=None)
         return best if best and likeness(best) > 0.25 else None
 
-    def _pick_up(self, visit: Visit, place: Displacement) -> Article:
-        article = self._found_at(place.box) or self._inventory.discover(place.box)
+    def _pick_up(self, move: Move) -> Article:
+        article = self._found_at(move.place.box) or self._inventory.discover(move.place.box)
         self._inventory.take(article)
-        self._carried.append((visit, article))
+        self._carried.append((move, article))
         return article
 
-    def _put_down(self, visit: Visit, place: Displacement) -> Article:
+    def _put_down(self, move: Move) -> Article:
         """It is the thing that was picked up last, by this hand if any was, and that is of about this size."""
+
+        def fit(held: tuple[Move, Article]) -> tuple[bool, bool, float]:
+            return held[0].verdict.hand == move.verdict.hand, held[0].place is not move.place, held[0].verdict.end
+
+        box = move.place.box
         could_be = [
             (pickup, article)
             for pickup, article in self._carried
-            if visit.start - pickup.end < CARRY_S and 0.25 < article.box.area / place.box.area < 4
+            if move.verdict.start - pickup.verdict.end < CARRY_S and 0.25 < article.box.area / box.area < 4
         ]
-        held = max(
-            could_be, key=lambda held: (held[0].hand == visit.hand, held[0] is not visit, held[0].end), default=None
-        )
-        if held:
+        if held := max(could_be, key=fit, default=None):
             self._carried.remove(held)
-        article = held[1] if held else self._inventory.discover(place.box)
+        article = held[1] if held else self._inventory.discover(box)
         if article.outline is None:
-            self._inventory.put(article, place.box, place.angle)
+            self._inventory.put(article, box, move.place.angle)
         return article
+
+    def _presses(self, sight: Sight, ended: Sequence[Contact]) -> list[Action | Contact]:
+        t, brief = sight.frame.t, [contact for contact in ended if contact.end - contact.start < LONGEST_PRESS_S]
+        self._touches += [Touch(c, a.box, t) for c in brief for a in self._inventory.articles if a.name == c.article]
+        touches = [
+            each._replace(covered=t) if t - each.contact.end < COVERED_S and sight.hidden(each.box) > 0.05 else each
+            for each in self._touches
+        ]
+        self._touches = [touch for touch in touches if t - touch.covered < SETTLE_S]
+        return [done for touch in touches if t - touch.covered >= SETTLE_S for done in self._press(touch)]
+
+    def _press(self, touch: Touch) -> list[Action | Contact]:
+        """A contact in which the hand moved something is no press."""
+        name, hand, start, end, firm = touch.contact
+
+        def during(visit: Visit) -> bool:
+            return visit.hand == hand and visit.start - BREAK_S < end and start < visit.end + BREAK_S
+
+        if any(during(move.verdict.visit) for move in self._recent):
+            return []
+        there = [visit for visit in visits(self._past, touch.box, start) if during(visit)]
+        verdict = self._handling.likeliest("press", there)
+        if verdict is None:
+            return []
+        press = Action("press", name, hand, verdict.start, verdict.end, touch.box.centre)
+        return [press] if firm else [touch.contact, press]

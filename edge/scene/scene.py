@@ -62,18 +62,19 @@ class Scene:
     def step(self, sight: Sight, attention: Sequence[Box]) -> list[Event]:
         self.sight, t = sight, sight.frame.t
         self.people.step(sight.hands, t)
+        contacts = self.inventory.touch(sight)
         done = [
-            *self.inventory.touch(sight),
-            *self._moves.step(sight),
+            *(contact for contact in contacts if contact.firm),
+            *self._moves.step(sight, contacts),
             *self._actions.step(t, sight.hands, self.poses),
         ]
-        return [*map(self._event, done), *self.cards.step(sight, attention), *self.chips.step(sight, attention)]
+        return [*map(self.event, done), *self.cards.step(sight, attention), *self.chips.step(sight, attention)]
 
     def finish(self) -> list[Event]:
         """Ends all that is under way. The scene can be stepped again afterwards."""
-        return list(map(self._event, [*self.inventory.release(), *self._moves.finish(), *self._actions.finish()]))
+        return list(map(self.event, [*self.inventory.release(), *self._moves.finish(), *self._actions.finish()]))
 
-    def _event(self, done: Contact | Action | Match) -> Event:
+    def event(self, done: Contact | Action | Match) -> Event:
         frame, owner = self.sight.frame, self.person(done.hand)
         person = owner.id if owner else None
         if isinstance(done, Contact):

@@ -39,6 +39,19 @@ GESTURES: dict[str, tuple[Pose, Callable[[float], complex]]] = {
     "write": (PINCH, lambda s: 130j * (s - 0.5) + 16 * math.sin(5 * math.tau * s)),
     "scroll": (POINT, lambda s: 45 * math.cos(2.5 * math.tau * s)),
 }
+# The work that the desk domain ships models of.
+WORK: dict[str, tuple[Pose, Callable[[float], complex]]] = {
+    "flip_forward": GESTURES["flip"],
+    "flip_back": (PINCH, lambda s: GESTURES["flip"][1](1 - s)),
+    "write": GESTURES["write"],
+    "stir": GESTURES["stir"],
+    "erase": (PINCH, lambda s: 35j * math.cos(3 * math.tau * s)),
+    "type": (OPEN, lambda s: 75j * math.sin(1.5 * math.tau * s) + 22 * math.sin(3 * math.tau * s)),
+    "point": (RELAXED, lambda s: cmath.rect(38, -math.tau * s)),
+    "cut": (GRASP, lambda s: 40 * math.cos(3 * math.tau * s)),
+    "feed": (PINCH, lambda s: -150 * math.sin(math.pi * s) ** 2 + 28j * math.sin(math.tau * s) + 40),
+    "open": (GRASP, lambda s: 60 - 110 * min(2 * s, 1) + 110j * max(2 * s - 1, 0) - 40j),
+}
 PATH_STEPS = 60
 
 
@@ -133,8 +146,8 @@ class Desk:
         self._withdraw(arm)
 
     def gesture(self, name: str, thing: Prop, arm: Arm | None = None) -> None:
-        """One of `GESTURES`, on a thing. No two are quite alike."""
-        arm, (pose, path), vary = arm or self.right, GESTURES[name], self._chance.uniform
+        """One of `GESTURES` or `WORK`, on a thing. No two are quite alike."""
+        arm, (pose, path), vary = arm or self.right, (GESTURES | WORK)[name], self._chance.uniform
         frame = self._figure(arm).facing * cmath.rect(vary(0.85, 1.15), thing.last.angle + vary(-0.15, 0.15))
         centre, seconds, hurry = thing.last.at + complex(vary(-8, 8), vary(-8, 8)), vary(1.7, 2.4), vary(0.85, 1.15)
         self._reach(arm, centre + frame * path(0), pose)

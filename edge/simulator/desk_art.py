@@ -11,7 +11,7 @@ from edge.simulator.render.relief import Joint, Relief
 from edge.simulator.render.sprite import Colour, Sprite, mottle
 
 Surface = Literal["pine", "walnut", "white", "gray", "mat"]
-Kind = Literal["mug", "book", "phone", "pen", "ball", "block"]
+Kind = Literal["mug", "book", "phone", "pen", "ball", "block", "notebook", "printer", "mouse", "keyboard", "bowl"]
 # A colour, and how strong the grain is.
 SURFACES: dict[Surface, tuple[Colour, float]] = {
     "pine": ((112, 160, 205), 0.06),
@@ -27,8 +27,14 @@ COLOURS: dict[Kind, Colour] = {
     "pen": (170, 50, 30),
     "ball": (60, 215, 190),
     "block": (70, 165, 60),
+    "notebook": (160, 90, 30),
+    "printer": (70, 68, 66),
+    "mouse": (48, 46, 46),
+    "keyboard": (40, 38, 38),
+    "bowl": (200, 150, 90),
 }
 HALF_SIZES: dict[Kind, complex] = {"book": 75 + 105j, "phone": 36 + 74j, "block": 25 + 25j}
+HALF_SIZES |= {"notebook": 80 + 110j, "printer": 165 + 135j, "keyboard": 180 + 62j}
 COFFEE = (25, 42, 70)
 PAPER = (225, 232, 235)
 
@@ -42,7 +48,7 @@ def desk_top(surface: Surface, view: View, seed: int) -> Image:
 
 
 def thing_sprite(kind: Kind, colour: Colour | None, detail: float) -> Sprite:
-    half = HALF_SIZES.get(kind, 75 + 45j)
+    half = HALF_SIZES.get(kind, 75 + 75j if kind == "bowl" else 75 + 45j)
     relief = Relief(Box(-half.real, -half.imag, half.real, half.imag).grown(4), detail)
     paint = np.full((*relief.x.shape, 3), colour or COLOURS[kind], np.float32)
     if kind in HALF_SIZES:
@@ -55,6 +61,10 @@ def thing_sprite(kind: Kind, colour: Colour | None, detail: float) -> Sprite:
         paint[np.hypot(relief.x, relief.y) < 33] = COFFEE
     elif kind == "pen":
         relief.limb(Joint(-66, 0, 6), Joint(66, 0, 5))
+    elif kind == "mouse":
+        relief.limb(Joint(-24, 0, 31), Joint(26, 0, 29))
+    elif kind == "bowl":
+        relief.limb(Joint(0, 0, 74), Joint(0, 0, 74), 0.3)
     else:
         relief.limb(Joint(0, 0, 33), Joint(0, 0, 33))
     return relief.sprite(paint * relief.shade()[..., None], relief.cover())

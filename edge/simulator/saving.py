@@ -10,14 +10,17 @@ from edge.errors import InputError
 from edge.simulator.render.stage import Record
 
 
-def save_film(folder: Path, frames: Iterable[Frame], truth: Record, config: str = "") -> Path:
-    """Writes film.mp4, truth.json and table.toml, and overwrites nothing. Returns the film's path."""
+def save_film(
+    folder: Path, frames: Iterable[Frame], truth: Record, config: str = "", models: dict[str, bytes] | None = None
+) -> Path:
+    """Writes film.mp4, truth.json, table.toml and any models, and overwrites nothing. Returns the film's path."""
     texts, film = {"truth.json": json.dumps(truth), "table.toml": config}, folder / "film.mp4"
+    texts |= {f"state/models/{name}": data.decode() for name, data in (models or {}).items()}
     if taken := [name for name in (film.name, *texts) if (folder / name).exists()]:
         raise InputError(f"{folder} already holds {taken[0]}. Name another folder.")
     try:
-        folder.mkdir(parents=True, exist_ok=True)
         for name, text in texts.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text)
     except OSError as error:
         raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None

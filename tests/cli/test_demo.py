@@ -25,14 +25,15 @@ def test_a_cheat_is_caught_from_pixels():
     assert "Rounds followed: 1 of 1. Caught: 1 of 1. False alerts: 0." in result.stderr
 
 
-def test_the_desk_keeps_to_the_clock_and_reports_what_is_moved(monkeypatch):
+def test_the_desk_keeps_to_the_clock_and_names_a_notebook_and_follows_a_plan(monkeypatch):
     slept = []
     monkeypatch.setattr(time, "sleep", slept.append)
     monkeypatch.setattr(time, "monotonic", lambda: sum(slept))
     result, events = run("demo", "--domain", "desk", "--rounds", 1)
-    assert events[-1]["t"] <= sum(slept) < 20
-    assert [action["name"] for action in of_type(events, "action")] == ["putdown", "pickup", "putdown", "pickup"]
-    assert "Pickups: 2 seen, 2 staged." in result.stderr
+    assert events[-1]["t"] <= sum(slept) < 40
+    assert "notebook" in {event["kind"] for event in of_type(events, "object")}
+    assert [step["state"] for step in of_type(events, "plan")[-1]["steps"]] == ["done"] * 5
+    assert "Alerts in the correct run: 0." in result.stderr
 
 
 def test_a_saved_film_can_be_replayed_and_is_never_overwritten(tmp_path):

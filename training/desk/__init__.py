@@ -1,0 +1,1 @@
+"""Makes the models that a desk ships with, from the simulator alone."""
