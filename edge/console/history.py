@@ -16,6 +16,7 @@ FLOOR = ""
 """As a device in `hours`, all tables together."""
 NOTABLE = ("health", "notice", "warning", "config", "dropped", "summary")
 ROUND_WITHIN_S = 900
+ERRORS = "FROM incidents INDEXED BY incidents_by_time WHERE time >= ?1 AND time < ?2 AND seq AND state != 'dismissed'"
 
 
 class History:
@@ -57,14 +58,16 @@ class History:
         """For the floor and each device, a value or null for each of the last hours."""
         last = int(time.time() // HOUR_S)
         hours = range(last - span + 1, last + 1)
-        alerts = "FROM incidents INDEXED BY incidents_by_time WHERE time >= ? AND seq AND state != 'dismissed'"
-        errors: Counter[tuple[str, int]] = Counter()
+        query = f"SELECT device, time {ERRORS} AND device IN (SELECT value FROM json_each(?3))"
+        own = self._db.execute(query, (hours[0] * HOUR_S, (last + 1) * HOUR_S, json.dumps(devices)))
+        errors = Counter((device, int(when // HOUR_S)) for device, when in own)
         rules: Counter[str] = Counter()
-        for device, when, rule in self._db.execute(f"SELECT device, time, rule {alerts}", (hours[0] * HOUR_S,)):
-            hour = int(when // HOUR_S)
-            errors[device, hour] += 1
-            errors[FLOOR, hour] += 1
-            rules[rule] += 1
+        for hour in hours:
+            query = f"SELECT rule, count(*) {ERRORS} GROUP BY rule"
+            counts = dict(self._db.execute(query, (hour * HOUR_S, (hour + 1) * HOUR_S)).fetchall())
+            rules.update(counts)
+            if counts:
+                errors[FLOOR, hour] = sum(counts.values())
         return {
             "hours": [hour * HOUR_S for hour in hours],
             "floor": self._series(FLOOR, hours, errors),

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,12 +18,15 @@ from edge.link.topics import Topics
 
 Hear = Callable[[str, bytes], None]
 """Takes a topic and a payload, on the event loop."""
-KEEPALIVE_S = 4
-"""A silent broker is noticed within twice this time."""
+EVERY = Topics("+")
+KEEPALIVE_S = 120
+"""Long, since the answer to a ping waits behind any backlog. A dead broker is noticed by its silence instead."""
+QUIET_S, ANSWER_S = 2.0, 5.0
 RETRY_S = 1.0
 GATHER_S = 0.02
 """Messages are read in batches this far apart, which costs far less than waking for each."""
-BATCH = 500
+BATCH_S = 0.004
+"""After this long, pages have their turn."""
 
 log = logging.getLogger(__name__)
 
@@ -44,12 +48,28 @@ class Link(Protocol):
 
 
 class Tap(Connection):
-    def listen(self) -> None:
-        """QoS 0 spares the acknowledgements. Within one connection it loses no more, and `seq` shows what it does."""
-        every = Topics("+")
+    """Hears every device."""
+
+    def __init__(self, broker: Broker) -> None:
+        super().__init__(broker)
+        self._heard_at, self._prodded_at = time.monotonic(), math.inf
+        # QoS 0 spares the acknowledgements. Within one connection it loses no more, and `seq` shows what it does.
         self._client.subscribe(
-            [(topic, SubscribeOptions(0)) for topic in (every.reply, every.event("+"), every.status)]
+            [(topic, SubscribeOptions(0)) for topic in (EVERY.reply, EVERY.event("+"), EVERY.status)]
         )
+
+    def poll(self) -> bool:
+        """Returns whether anything came. Raises LinkDownError, also for a broker that has gone silent."""
+        self.pump(0)
+        now = time.monotonic()
+        if came := bool(self.messages or self.acks):
+            self._heard_at, self._prodded_at = now, math.inf
+        elif now - self._prodded_at > ANSWER_S:
+            raise LinkDownError("the broker does not answer")
+        elif now - self._heard_at > QUIET_S and self._prodded_at == math.inf:
+            self._prodded_at = now
+            self._client.subscribe(EVERY.reply, options=SubscribeOptions(0))  # It changes nothing, and is answered.
+        return came
 
 
 class BrokerLink:
@@ -61,6 +81,7 @@ class BrokerLink:
         self.fault: str | None = "connecting to the broker"
         self._broker = broker
         self._tap: Tap | None = None
+        self._last_sent = 0
 
     async def run(self, hear: Hear) -> None:
         while True:
@@ -73,13 +94,12 @@ class BrokerLink:
     def send(self, device: str, command: bytes) -> None:
         if not self._tap:
             raise LinkDownError(self.fault)
-        self._tap.publish(Topics(device).command, command)
+        self._last_sent = self._tap.publish(Topics(device).command, command)
 
     async def _serve(self, tap: Tap, hear: Hear) -> None:
         log.info("Connected to %s.", self._broker.settings.url)
         self._tap, self.connected_at, self.fault = tap, time.monotonic(), None
         try:
-            tap.listen()
             while True:
                 await asyncio.sleep(0 if self._read(tap, hear) else GATHER_S)
         finally:
@@ -88,16 +108,17 @@ class BrokerLink:
 
     def _read(self, tap: Tap, hear: Hear) -> bool:
         """Returns whether more is waiting."""
-        for _ in range(BATCH):
-            tap.pump(0)
-            if not (tap.messages or tap.acks):
+        deadline = time.monotonic() + BATCH_S
+        while time.monotonic() < deadline:
+            if not tap.poll():
                 return False
             while tap.messages:
                 message = tap.messages.popleft()
                 hear(message.topic, bytes(message.payload))
             while tap.acks:
-                refused = tap.acks.popleft()[1].is_failure
-                self._fail("the broker does not let this account command devices" if refused else None)
+                number, reason = tap.acks.popleft()
+                if reason.is_failure or number == self._last_sent:
+                    self._fail("the broker does not let this account command devices" if reason.is_failure else None)
         return True
 
     def _fail(self, fault: str | None) -> None:

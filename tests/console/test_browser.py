@@ -116,8 +116,9 @@ def test_missed_alerts_are_fetched_and_altered_evidence_is_refused(site, console
     copy.write_bytes(b"another clip")
     assert client.api(f"incidents/{sound['n']}")["altered"] == ["clip.mp4"]
 
-    site.broker.stop(signal.SIGKILL)
+    site.broker.send(signal.SIGSTOP)
     expect(page.locator("#banner")).to_contain_text("No feed from the tables")
+    site.broker.stop(signal.SIGKILL)
     site.broker.start()
     expect(page.locator("#banner")).to_be_hidden()
     assert len(alerts(console)) == 2
