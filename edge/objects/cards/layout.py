@@ -9,7 +9,7 @@ from edge.geometry import Box
 from edge.objects.cards import UNREAD
 from edge.objects.cards.card import Card, CardChange, CardEvent
 from edge.objects.cards.reader import Mark
-from edge.objects.cards.sighting import Sighting, assemble, misfit, same_corner
+from edge.objects.cards.sighting import SURE, Sighting, assemble, misfit, same_corner
 
 MOST_CARDS = 208
 """Four decks spread out. Further cards are not followed."""
@@ -119,6 +119,8 @@ class Layout:
             return
         self.newcomers.remove(new)
         if gone is None and any(_is_misread_of(card, new) for card in origins):
+            return
+        if new.sighting.presence < SURE and not (gone and gone.may_be(new.sighting)):
             return
         if gone is None and unchecked and unchecked[0].may_be(new.sighting) and _distance(unchecked[0], new) < FLIP:
             gone = unchecked[0]

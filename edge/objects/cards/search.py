@@ -32,14 +32,6 @@ def shrinks(narrowest: float, widest: float, step: float) -> Iterator[float]:
         shrink *= step
 
 
-def _ranked(proposals: Sequence[Proposal]) -> Iterator[Proposal]:
-    """Best first. A view too close to hold the whole card makes it too narrow, so a wider view overrules it."""
-    for one in sorted(proposals, key=lambda each: -each.score):
-        peers = (other for other in proposals if other.score > 0.6 * one.score and other.kind == one.kind)
-        widest = max(other.width for other in peers if one.pose.box.contains(other.pose[:2]))
-        yield one._replace(width=widest) if widest > 1.2 * one.width else one
-
-
 def _examine(frame: Frame, start: Proposal | Mark) -> Generator[float, None, Mark]:
     for _ in range(MOST_PASSES):
         yield READ_COST
@@ -62,7 +54,7 @@ def search(
         yield cost_of(tile)
         proposals += nets()[0].propose(frame, tile, least_score)
     marks: list[Mark] = []
-    starts: list[Mark | Proposal] = [*known, *filter(is_open, _ranked(proposals))]
+    starts: list[Mark | Proposal] = [*known, *filter(is_open, sorted(proposals, key=lambda each: -each.score))]
     for start in starts:
         if not any(other.is_at(start.kind, start.pose) for other in marks):
             mark = yield from _examine(frame, start)

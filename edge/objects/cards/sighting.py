@@ -96,6 +96,11 @@ class Sighting:
     def presence(self) -> float:
         return 1 - math.prod(1 - mark.presence for mark in self.marks)
 
+    @property
+    def is_measured(self) -> bool:
+        """Only two indices give a card's size. One gives a guess."""
+        return len(self.marks) > 1 and self.rank != UNREAD
+
     @cached_property
     def pose(self) -> Pose:
         """The card's middle, its angle within a quarter turn of upright, and its width."""

@@ -1,14 +1,25 @@
 """Reads every card in a still picture."""
 
+import math
+
 from edge.camera.frame import Frame
+from edge.objects.cards import UNREAD
 from edge.objects.cards.finder import tiles
 from edge.objects.cards.search import search, shrinks
-from edge.objects.cards.sighting import Sighting, assemble
+from edge.objects.cards.sighting import SURE, Sighting, assemble
 
 NARROWEST = 36
 """Well under what can be read, so that an installer is told of cards that are too small."""
+SIZE_SPREAD = 1.45
 MOST_ACROSS = 90
 """Nor are cards looked for that would fit more times than this across the picture, which bounds the work."""
+
+
+def _believable(cards: list[Sighting]) -> list[Sighting]:
+    """What has no rank to vouch for it must surely be there, and be about as large as the cards that have."""
+    widths = [card.pose.size for card in cards if card.is_measured]
+    least, most = min(widths, default=0) / SIZE_SPREAD, max(widths, default=math.inf) * SIZE_SPREAD
+    return [card for card in cards if card.rank != UNREAD or (card.presence >= SURE and least < card.pose.size < most)]
 
 
 def find_cards(frame: Frame) -> list[Sighting]:
@@ -20,4 +31,4 @@ def find_cards(frame: Frame) -> list[Sighting]:
         while True:
             next(steps)
     except StopIteration as end:
-        return sorted(assemble(end.value), key=lambda card: card.pose.y)
+        return sorted(_believable(assemble(end.value)), key=lambda card: card.pose.y)

@@ -7,7 +7,6 @@ from statistics import median
 
 from edge.extraction.sight import Sight
 from edge.geometry import Box
-from edge.objects.cards import UNREAD
 from edge.objects.cards.agenda import Agenda
 from edge.objects.cards.card import Card, CardEvent
 from edge.objects.cards.finder import Proposal, Tile
@@ -66,8 +65,8 @@ class CardTracker:
         return list(self._layout.decide(sight, [sight.frame.box] if self._look else unread))
 
     def _size_deck(self, sight: Sight) -> None:
-        """Only two indices measure a card. Failing that, hands give a guess that is good enough for the finder."""
-        if widths := [card.width for card in self.cards if card.rank != UNREAD and card.sighting.marks[1:]]:
+        """Until a card is measured, hands give a guess that is good enough for the finder."""
+        if widths := [card.width for card in self.cards if card.sighting.is_measured]:
             self._deck_width, self._deck_seen_at = median(widths), sight.frame.t
         elif sight.frame.t - self._deck_seen_at > DECK_MEMORY_S:
             self._deck_width = None
