@@ -171,7 +171,7 @@ def run(arguments: list[str]) -> dict[str, Any]:
         fleet.playing = False
         figures = {"devices": devices, "stored_events": stored, **figures, **_account(fleet, client, page, outages)}
         page.open = False
-    figures["page_ms"] = round(max(pages.values()))
+    figures |= {"page_ms": round(max(pages.values())), "load_average": round(os.getloadavg()[0], 1)}
     show("Pages", ["Route", "Slowest of three, ms"], pages.items())
     show("Fleet", ["Measure", "Figure"], figures.items())
     return figures
