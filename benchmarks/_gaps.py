@@ -9,7 +9,7 @@ from edge.extraction.sight import Hand
 from edge.geometry import Array
 from edge.objects.hand_dynamics import Course
 
-FPS, SEEN, GAP, EVERY = 30, 20, 9, 200
+FPS, SEEN, GAP, EVERY = 30, 20, 9, 80
 RADII_A_BOX = 3
 
 

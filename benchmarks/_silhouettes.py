@@ -1,9 +1,9 @@
-"""The covariance descriptor in vectorised NumPy, with pyriemann's logarithm: the kernel's peer and its check."""
+"""The covariance descriptor in vectorised NumPy: the kernel's peer and its check."""
 
 import numpy as np
 
 from edge.geometry import Array
-from edge.models.covariance import normalised
+from edge.models.covariance import END_WEIGHT, RIDGE
 
 
 def features(masks: Array) -> Array:
@@ -31,4 +31,6 @@ def _runs(places: Array, size: int, step: int) -> tuple[Array, Array]:
 
 
 def covariance(masks: Array) -> Array:
-    return normalised(np.cov(features(masks), bias=True))[0]
+    raw = np.cov(features(masks), bias=True)
+    units = np.array([max(np.linalg.det(raw[:2, :2]), 1) ** -0.25] * 10 + [END_WEIGHT, END_WEIGHT, 1])
+    return np.asarray(raw * np.outer(units, units) + RIDGE * np.eye(len(units)))

@@ -52,15 +52,15 @@ def legs_on_silhouette(bones: Array) -> tuple[float, float]:
     return share(bones), share(bones[0] + bones[:, :1, :1] - bones[0, 0, 0])
 
 
-def draw_walker(path: Path, frames: list[Frame], bones: Array) -> None:
+def draw_walker(path: Path, pictures: list[Image], bones: Array) -> None:
     tiles = []
-    for frame, (starts, ends) in zip(frames[::4], bones[::4], strict=True):
-        picture = np.asarray(cv2.resize(frame.bgr(), None, fx=ZOOM, fy=ZOOM), np.uint8)
+    for behind, (starts, ends) in zip(pictures[::4], bones[::4], strict=True):
+        picture = np.asarray(cv2.resize(behind, None, fx=ZOOM, fy=ZOOM), np.uint8)
         for start, end, colour in zip(starts, ends, COLOURS, strict=True):
             _line(picture, (start + 0.25 + 0.25j) * ZOOM, (end + 0.25 + 0.25j) * ZOOM, colour)
-        left = ZOOM * min(max(round(starts[0].real) - 21, 0), frame.width - 42)
+        left = ZOOM * min(max(round(starts[0].real) - 21, 0), behind.shape[1] - 42)
         tiles.append(picture[36 * ZOOM : 120 * ZOOM, left : left + 42 * ZOOM])
-    cv2.imwrite(str(path), np.hstack(tiles), [cv2.IMWRITE_JPEG_QUALITY, 80])
+    cv2.imwrite(str(path), np.hstack(tiles))
 
 
 def draw_gaits(path: Path, gaits: list[Array]) -> None:

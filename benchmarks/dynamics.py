@@ -32,7 +32,8 @@ def _pictures(folder: Path | None) -> dict[str, float]:
     frames, bones = _walker.followed()
     if folder:
         _walker.draw_gaits(folder / "gaits.png", list(gaits))
-        _walker.draw_walker(folder / "walker.jpg", frames, bones)
+        _walker.draw_walker(folder / "walker-video.png", [frame.bgr() for frame in frames], bones)
+        _walker.draw_walker(folder / "walker.png", [np.full_like(frame.bgr(), 40) for frame in frames], bones)
     on, rigid = _walker.legs_on_silhouette(bones)
     return {"em_bound_fall": max(-float(np.diff(bounds).min()), 0), "walker_legs": on, "walker_legs_rigid": rigid}
 

@@ -1,12 +1,16 @@
-"""What each key of [scene.motion] gains and costs, from pixels, at simulated desks."""
+"""What each key of [scene.motion] gains and costs, from pixels, at simulated desks. Given a folder, it draws there."""
 
 import cmath
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 from random import Random
 from statistics import fmean
 from typing import Any, get_args
+
+import cv2
+import numpy as np
 
 from benchmarks._restless import REST, filmed, scripted
 from benchmarks._support import cpu_seconds, show
@@ -20,7 +24,7 @@ from edge.objects.action_training import Span, learn
 from edge.objects.motion_settings import MotionSettings
 from edge.objects.shape_library import Shapes
 from edge.objects.shape_training import learn_shapes, shown
-from edge.objects.silhouettes import Segment
+from edge.objects.silhouettes import PATCH, Arms, Segment
 from edge.scene.motion import JointsEvent, PhaseEvent, describer
 from edge.simulator.desk import FACING, GESTURES, Desk, Side
 from edge.simulator.desk_art import Surface
@@ -32,8 +36,10 @@ KEYS: dict[str, Any] = {"shapes": "arms", "continuous": True, "predict": True, "
 
 
 def run(arguments: list[str]) -> dict[str, Any]:
+    if arguments:
+        _draw_signs(Path(arguments[0], "signs.png"))
     lessons = list(map(_signs, SEEDS))
-    figures = _sign_scores(lessons) | _identities() | _arms() | _costs(learn_shapes(*lessons[0], "arms"))
+    figures = _sign_scores(lessons) | _identities() | _arms() | _costs(learn_shapes(*lessons[0], "arms", Shapes()))
     show("The keys of [scene.motion]", ["measure", "figure"], figures.items())
     return figures
 
@@ -63,10 +69,23 @@ def _signs(seed: int) -> tuple[list[Segment], list[Span]]:
     return segments, spans
 
 
+def _draw_signs(path: Path) -> None:
+    """Frames of `clear_hands` from the side of a desk, over their silhouettes."""
+    (desk, (span, _)), watcher, arms, tiles = signing(2, rounds=1), analysis(), Arms(lambda hand: 0), []
+    for frame in islice(desk.frames(), int(span.end * desk.stage.fps)):
+        watcher.step(frame)
+        if (seen := arms(watcher.scene.sight)) and frame.t > span.start and frame.index % 3 == 0:
+            picture = cv2.resize(
+                frame.bgr(), (PATCH, PATCH * frame.height // frame.width), interpolation=cv2.INTER_AREA
+            )
+            tiles.append(np.vstack([picture, cv2.cvtColor(255 - seen[0].mask, cv2.COLOR_GRAY2BGR)]))
+    cv2.imwrite(str(path), np.hstack(tiles), [cv2.IMWRITE_PNG_COMPRESSION, 9])
+
+
 def _sign_scores(lessons: list[tuple[list[Segment], list[Span]]]) -> dict[str, float]:
     made = right = told = 0
     for lesson in lessons:
-        shapes = learn_shapes(*lesson, "arms")
+        shapes = learn_shapes(*lesson, "arms", Shapes())
         for segments, spans in (other for other in lessons if other is not lesson):
             runs = shown(segments, shapes)
             right += sum(

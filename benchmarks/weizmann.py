@@ -13,7 +13,7 @@ from edge.geometry import Array
 from edge.models.covariance import SHAPE, Segments, descriptors, riemannian
 from edge.models.covariance_changes import Peaks, least_outlier
 from edge.models.covariance_gallery import Gallery, majority
-from edge.native.tunnel import FRAMES
+from edge.native.tunnel import FEATURES, FRAMES
 
 REPEATS = "lena_run2", "lena_skip2", "lena_walk2"
 VIDEOS = "eli_jack", "ido_walk", "lyova_walk"
@@ -64,7 +64,7 @@ def _papers_rule(clips: list[Clip]) -> dict[str, float]:
     """The covariance alone and the single nearest segment. The Riemannian metric ranks the 30 nearest."""
     matrices = [_covariances(clip.masks)[::STRIDE] for clip in clips]
     owners = np.repeat(np.arange(len(clips)), list(map(len, matrices)))
-    actions, stack = np.array([clip.action for clip in clips])[owners], np.concatenate(matrices)
+    actions, stack = np.array([clip.action for clip in clips])[owners], np.array([m for ms in matrices for m in ms])
     logs = np.vstack([clip.described[::STRIDE, :SHAPE] for clip in clips])
     near = np.where(owners[:, None] == owners, np.inf, np.square(logs).sum(axis=1) - 2 * logs @ logs.T).argsort()[
         :, :30
@@ -112,12 +112,13 @@ def _speed(clips: list[Clip]) -> dict[str, float]:
     """Microseconds to describe and match a segment. The peer has the same gallery, with its logarithms ready."""
     gallery, tests = _gallery(clips), [clip.masks for clip in clips[::11]]
     logs = np.vstack([clip.described[::KEPT, :SHAPE] for clip in clips] * 2)
-    squares, upper = np.square(logs).sum(axis=1), np.triu_indices(13)
+    squares, upper = np.square(logs).sum(axis=1), np.triu_indices(FEATURES)
+    segments, nobody = Segments(), np.zeros((1, 1), np.uint8)
 
     def ours() -> list[object]:
         found: list[object] = []
         for masks in tests:
-            segments = Segments()
+            segments.push(nobody)
             ready = (segments.push(mask) and (frame + 1) % STRIDE == 0 for frame, mask in enumerate(masks))
             found += [gallery.nearest(segments.descriptor()) for is_ready in ready if is_ready]
         return found
@@ -127,7 +128,7 @@ def _speed(clips: list[Clip]) -> dict[str, float]:
         found = (logm(_silhouettes.covariance(part.view(bool)))[upper].astype(np.float32) for part in parts)
         return [(squares - logs @ (2 * each)).argmin() for each in found]
 
-    ours_us, peer_us = (1e6 * cpu_seconds(work, 3) / len(work()) for work in (ours, peer))
+    ours_us, peer_us = (1e6 * cpu_seconds(work) / len(work()) for work in (ours, peer))
     return {"segment_us": ours_us, "peer_us": peer_us, "speedup": peer_us / ours_us}
 
 

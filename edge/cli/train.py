@@ -88,7 +88,8 @@ def _teach_shapes(clip: Source, config: Config, spans: list[Span], forget: Seque
     for scene in _watch(clip, config, spans):
         describers = {scene: describers.get(scene) or describer(subjects, scene)}  # A moved camera starts a new scene.
         segments += describers[scene].step(scene.sight)
-    learned, old = learn_shapes(segments, spans, subjects), _shapes(folder).without(forget)
+    old = _shapes(folder).without(forget)
+    learned = learn_shapes(segments, spans, subjects, old.of(subjects).without(span.name for span in spans))
     shapes = old.updated(learned)
     _store(folder, _paths(folder).without([*forget, *learned.names]), shapes)
     kinds = dict.fromkeys(learned.names, f"a shape of {subjects}")

@@ -12,9 +12,9 @@ import numpy as np
 from edge.geometry import Array, Image
 from edge.native.tunnel import FEATURES, FRAMES, Tunnel
 
-LENGTHS = np.arange(FEATURES) < 10
-WEIGHTS = np.array([1] * 10 + [0.5, 0.5, 1])
-RIDGE = 0.003 * np.eye(FEATURES)
+END_WEIGHT = 0.5
+"""Of the distances to the tunnel's ends."""
+RIDGE = 0.003
 """In a silhouette that does not change, the three features of time depend on each other."""
 STEP_WEIGHT = 4.0
 SHAPE = FEATURES * (FEATURES + 1) // 2
@@ -52,22 +52,12 @@ class Segments:
 
     def covariance(self) -> tuple[Array, float]:
         """With lengths in units of the silhouette's own size, and that size."""
-        moments = self._tunnel.moments()
-        moments /= moments[-1, -1]
-        mean = moments[-1, :-1]
-        return normalised(moments[:-1, :-1] - mean[:, None] * mean)
+        return self._tunnel.covariance(END_WEIGHT, RIDGE)
 
     def descriptor(self) -> Array:
         covariance, size = self.covariance()
         steps = np.array(self._steps)[1:].view(float)
         return np.concatenate([logarithm(covariance), steps * (STEP_WEIGHT / size)], dtype=np.float32)
-
-
-def normalised(covariance: Array) -> tuple[Array, float]:
-    (xx, xy), (_, yy) = covariance[:2, :2].tolist()
-    size = max(xx * yy - xy * xy, 1) ** 0.25
-    units = np.where(LENGTHS, 1 / size, WEIGHTS)
-    return covariance * units * units[:, None] + RIDGE, size
 
 
 def logarithm(covariance: Array) -> Array:

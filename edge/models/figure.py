@@ -37,6 +37,11 @@ class Figure:
                 self._ancestors[index] = self._ancestors[link.parent] + np.eye(len(links))[link.parent]
         self._templates = _sampled(picture, self._points(posture)[0][None])[0]
 
+    def balance(self) -> None:
+        """For limbs that look alike on both sides: a template that was cut askew then still finds the middle."""
+        rows = self._templates.reshape(-1, ACROSS, ALONG)
+        self._templates = (rows + rows[:, ::-1]).reshape(len(rows), -1) / 2
+
     def bones(self, posture: Array) -> tuple[Array, Array]:
         """Where each link starts and ends."""
         angles, lengths = posture[2:].reshape(2, -1)

@@ -11,7 +11,7 @@ from edge.models.figure import Figure, Link, posture_of
 from edge.objects.silhouettes import forward
 
 # In palm radii.
-WRIST, FOREARM, HALF_WIDTH = 1.3, 5.0, 1.2
+WRIST, FOREARM, HALF_WIDTH = 1.3, 5.0, 1.4
 STRAYED = 0.35
 """Radians between the forearm and the traced arm, past which the templates are cut again."""
 
@@ -47,6 +47,7 @@ class ArmFigure:
     def _cut(self, picture: Image, hand: Hand) -> Array:
         posture = _rough(hand)
         self._figure = Figure([Link(None, HALF_WIDTH * hand.radius)] * 2, posture, picture)
+        self._figure.balance()
         return posture
 
 

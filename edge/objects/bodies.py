@@ -82,7 +82,7 @@ class Backdrop:
         _, labels = cv2.connectedComponents(mask)
         alive = np.zeros(labels.max() + 1, np.uint8)
         alive[labels[stirred]], alive[0] = 1, 0
-        people = cv2.medianBlur(alive[labels], 3)
+        people = cv2.medianBlur(alive.take(np.asarray(labels, np.intp)), 3)
         cv2.accumulateWeighted(picture, self._mean, ABSORBING, 1 - cv2.dilate(people, SQUARE))
         self._share = np.count_nonzero(mask) / mask.size
         return np.asarray(people, np.uint8)

@@ -12,7 +12,6 @@ from typing import Literal, get_args
 import numpy as np
 
 from edge.extraction.sight import Hand
-from edge.geometry import Array
 from edge.models.slds import Filter, Slds
 from edge.objects.motion import TICK
 from edge.objects.silhouettes import forward
@@ -22,8 +21,10 @@ PHASES: tuple[Phase, ...] = get_args(Phase)
 FILE = Path(__file__).with_name("hand_dynamics.json")
 RECALLED = 10
 """Ticks. Older steps change the estimate too little to be worth filtering."""
-SURE, LASTING = 0.7, 0.15
-"""A phase is told once it has had that chance for that many seconds."""
+FAR, LATELY = 2.5, 20
+"""One swing of quick work moves like a reach. A true reach gets this many palm radii away in this many ticks."""
+LASTING: dict[Phase, float] = {"rest": 0.25, "reach": 0.1, "work": 0.4, "retract": 0.1}
+"""Seconds before each is told."""
 
 
 @cache
@@ -40,18 +41,18 @@ class Course:
         self.seen, self._clock, self._hand = t, t, hand
         self._filter = Filter(hand_model())
         self._steps: deque[complex] = deque(maxlen=RECALLED)
-        self._point = complex(*hand.centre)
+        self._points = deque([complex(*hand.centre)], maxlen=LATELY)
         self._ahead: list[complex] = []
         self._phase: Phase | None = None
-        self._unsure = t
+        self._trying: tuple[Phase, float] = "rest", t
 
     def follow(self, t: float, hand: Hand) -> None:
         before, now, unit = complex(*self._hand.centre), complex(*hand.centre), forward(hand)
         while self._clock + TICK <= t + 1e-6 and t > self.seen:
             self._clock += TICK
             point = now + (before - now) * (t - self._clock) / (t - self.seen)
-            self._steps.append((point - self._point) / unit)
-            self._point = point
+            self._steps.append((point - self._points[-1]) / unit)
+            self._points.append(point)
         if self._ahead:
             self._filter, self._ahead = Filter(hand_model()), []
         self.seen, self._hand = t, hand
@@ -60,27 +61,29 @@ class Course:
         """How far the hand will have gone by then from where it was last seen, in pixels."""
         self._catch_up()
         ticks = max((t - self._clock) / TICK, 0)
-        self._ahead = self._ahead or [self._point]
+        self._ahead = self._ahead or [self._points[-1]]
         while len(self._ahead) < ticks + 1 - 1e-6:
             self._filter.step(None)
             self._ahead.append(self._ahead[-1] + complex(*self._filter.estimate) * forward(self._hand))
         return complex(np.interp(ticks, np.arange(len(self._ahead)), self._ahead)) - complex(*self._hand.centre)
 
-    def chances(self) -> Array:
-        """Of each phase."""
-        self._catch_up()
-        return np.asarray(self._filter.chances.reshape(-1, len(PHASES)).sum(axis=0))
-
     def new_phase(self) -> tuple[Phase, float] | None:
         """The phase that has just been confirmed, and when it began. Ask after every `follow`."""
-        chances = self.chances()
-        phase = PHASES[chances.argmax()]
-        if phase == self._phase or chances.max() < SURE:
-            self._unsure = self.seen
-        if self.seen - self._unsure < LASTING:
+        phase = self._likeliest()
+        if phase != self._trying[0]:
+            self._trying = phase, self.seen
+        if phase == self._phase or self.seen - self._trying[1] < LASTING[phase]:
             return None
-        self._phase, began, self._unsure = phase, self._unsure, self.seen
-        return phase, began
+        self._phase = phase
+        return self._trying
+
+    def _likeliest(self) -> Phase:
+        self._catch_up()
+        phase = PHASES[self._filter.chances.reshape(-1, len(PHASES)).sum(axis=0).argmax()]
+        way = (self._points[-1] - self._points[0]) / forward(self._hand)
+        if phase in ("rest", "work"):
+            return phase
+        return "work" if abs(way) < FAR else "reach" if way.real > 0 else "retract"
 
     def _catch_up(self) -> None:
         if len(self._steps) == RECALLED:

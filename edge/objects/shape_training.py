@@ -20,16 +20,17 @@ SLACK = 0.15
 """Seconds by which a segment may overhang its span."""
 
 
-def learn_shapes(segments: Sequence[Segment], spans: Sequence[Span], subjects: Subjects) -> Shapes:
-    """`segments` are in order of time. Those that are mostly outside every span teach what to reject."""
-    examples, taken = [], set[int]()
+def learn_shapes(segments: Sequence[Segment], spans: Sequence[Span], subjects: Subjects, known: Shapes) -> Shapes:
+    """`segments` are in order of time. Those outside the spans and the known actions teach what to reject."""
+    examples = []
     for span in spans:
         near = _between(segments, span.start - SLACK, span.end + SLACK)
-        taken.update(map(id, near))
         inside = [each for each in near if span.start - SLACK <= each.start and each.end <= span.end + SLACK]
         if not inside:
             raise InputError(f"{span}: no {subjects} are in view for long enough. A span needs half a second or more.")
         examples.append(_example(span.name, subjects, span.end - span.start, _liveliest(inside), SEGMENTS_AN_EXAMPLE))
+    busy: list[Span | Shown] = [*spans, *(shown(segments, known) if known.names else ())]
+    taken = {id(each) for part in busy for each in _between(segments, part.start - SLACK, part.end + SLACK)}
     others = [each for each in segments if id(each) not in taken]
     if len(others) >= NEIGHBOURS:
         parts = [others[part::NEIGHBOURS] for part in range(NEIGHBOURS)]

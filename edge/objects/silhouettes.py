@@ -114,5 +114,5 @@ def _silhouette(sight: Sight, subject: int, hands: Sequence[Hand], stance: Stanc
         ends = complex(*hand.tip), complex(*hand.centre) - FOREARM_RADII * forward(hand)
         tip, elbow = ((end - stance.centre) / across + middle for end in ends)
         cv2.line(own, (round(tip.real), round(tip.imag)), (round(elbow.real), round(elbow.imag)), 255, 4 * PALM)
-    own &= arms
+    own[arms == 0] = 0
     return Silhouette(subject, own, stance.travelled, (stance.centre.real, stance.centre.imag), hands[0].id)
