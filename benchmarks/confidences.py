@@ -7,6 +7,7 @@ Its last line is edge/simulator/confidences.json, from which `shifts` draws.
 
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,8 @@ from edge.simulator.table.film import Film
 FIRST_SEED = 500
 SLACK_SECONDS = 1.5
 QUANTILES = 200
+LEAST_FALSE = 10
+"""A source with fewer false events than this is given those of all sources together."""
 ALIKE = {
     "cap": ("cap", "touch"),
     "pinch": ("pinch", "touch"),
@@ -44,13 +47,15 @@ def heard(film: Film) -> Iterator[TableEvent]:
 
 
 def sort_out(games: list[Round], events: list[TableEvent]) -> Iterator[tuple[TableEvent, bool]]:
-    """Each event of a round, and whether it happened. Hearing of a thing twice, or late, does not make it false."""
+    """A round's events that did not happen, and the surest telling of each one that did."""
     transcript = Transcript()
     for game in games:
         truths = transcript.of(game)
-        for event in events:
-            if event.kind in SOURCES and game.start <= event.at <= game.end:
-                yield event, any(_is_same(truth, event) for truth in truths)
+        told = [event for event in events if event.kind in SOURCES and game.start <= event.at <= game.end]
+        yield from ((event, False) for event in told if not any(_is_same(truth, event) for truth in truths))
+        for truth in truths:
+            if same := [event for event in told if _is_same(truth, event) and abs(truth.at - event.at) < SLACK_SECONDS]:
+                yield max(same, key=attrgetter("confidence")), True
 
 
 def _is_same(truth: TableEvent, event: TableEvent) -> bool:
@@ -58,7 +63,7 @@ def _is_same(truth: TableEvent, event: TableEvent) -> bool:
         return False
     if event.kind == "card":
         return event.rank in (truth.rank, UNREAD)
-    return abs(truth.at - event.at) < SLACK_SECONDS
+    return abs(truth.at - event.at) < SLACK_SECONDS * (2 if truth.kind == "count" else 1)
 
 
 def summarise(sorted_out: list[tuple[TableEvent, bool]]) -> dict[str, dict[str, list[float]]]:
@@ -72,6 +77,9 @@ def summarise(sorted_out: list[tuple[TableEvent, bool]]) -> dict[str, dict[str, 
         if values
     ]
     show("Confidences", ("source", "events", "count", "5%", "median", "95%"), rows)
+    everywhere = [event.confidence for event, true in sorted_out if not true]
+    for both in samples.values():
+        both["false"] = both["false"] if len(both["false"]) >= LEAST_FALSE else everywhere
     return {source: {truth: _quantiles(values) for truth, values in both.items()} for source, both in samples.items()}
 
 

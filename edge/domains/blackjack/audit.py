@@ -120,7 +120,7 @@ class Audit:
     def _alternatives(self, hand: Hand, until: float) -> Iterator[tuple[Hand, float]]:
         for place, card in enumerate(hand.cards):
             before, after = hand.cards[:place], hand.cards[place + 1 :]
-            odds = doubt(card.confidence) * MISREAD_WEIGHT
+            odds = doubt(card.confidence) * MISREAD_WEIGHT + 0.1 * (1 - card.confidence)
             yield replace(hand, cards=before + after), odds * (0.1 if card.laid else UNLAID_WEIGHT)
             for rank, share in SHARES.items():
                 yield replace(hand, cards=[*before, Card(rank, card.at), *after]), odds * share

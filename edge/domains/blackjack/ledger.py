@@ -109,6 +109,11 @@ class Ledger:
             case "sweep":
                 take_same_act(self.lays, event)
                 self._sweep(event)
+            case _:
+                self._chips(event)
+
+    def _chips(self, event: TableEvent) -> None:
+        match event.kind:
             case "stake":
                 self.stakes[event.seat] = event.amount
             case "add" if event.confidence > 0.9:

@@ -188,7 +188,7 @@ class Narrator:
         if abs(event.at - self._ledger.raised.get(event.seat, NEVER)) < RAISING_SECONDS and event.kind != "switch":
             return []
         readings = {str(event.kind): 1.0}
-        if event.kind in ("touch", "cap", "pinch"):
+        if event.kind in ("touch", "cap"):
             readings |= {play: RAISE_SEEN_AS_TOUCH * odds for play, odds in self._raises(event).items()}
         if any(self._ledger.dealer.revealed < act.at < event.at for act in self._ledger.settlements):
             readings["collect"] = 1.0

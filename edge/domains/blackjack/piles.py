@@ -47,7 +47,11 @@ class Piles:
     @property
     def in_play(self) -> bool:
         """The dealer shows one card, so it is the players who act."""
-        return sum(slot.face_up for pile in self.live if pile.seat == DEALER for slot in pile.slots) == 1
+        return self._dealer_shows == 1
+
+    @property
+    def _dealer_shows(self) -> int:
+        return sum(slot.face_up for pile in self.live if pile.seat == DEALER for slot in pile.slots)
 
     def holds(self, seat: int) -> bool:
         return any(pile.seat == seat for pile in self.live)
@@ -86,7 +90,9 @@ class Piles:
         self._arrivals.append(t)
         if len(self._arrivals) == BURST_CARDS and t - self._arrivals[0] < BURST_SECONDS:
             yield TableEvent("blind", t)
-        yield from self._laid("card" if card.face_up else "down", pile, slot, since)
+        *lays, told = self._laid("card" if card.face_up else "down", pile, slot, since)
+        out_of_turn = pile.seat != DEALER and self._dealer_shows > 1 and self._layout.shoe is not None
+        yield from (*lays, told._replace(confidence=0.6) if out_of_turn else told)
 
     def _laid(self, kind: Kind, pile: Pile, slot: Slot, since: float) -> Iterator[TableEvent]:
         at, lays = self._lays.claim(pile.seat, slot.card.centre, since)

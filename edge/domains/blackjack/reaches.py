@@ -35,7 +35,7 @@ class Reaches:
             return
         elif covered := self._covered(stop, piles):
             away, seat = covered
-            sure = stop.trust * (0.4 + 0.57 * lasting * ramp(away, 1.0, 0.6))
+            sure = stop.trust * (0.4 + 0.58 * lasting * ramp(away, 1.0, 0.6))
             self._waiting.append((stop, TableEvent("handle", stop.at, stop.who, seat, sure)))
 
     def insurance(self, stacks: Sequence[Stack], offered: bool) -> Iterator[TableEvent]:

@@ -124,8 +124,8 @@ class Spots:
         """A second stack comes to light later than the first is uncovered."""
         if not spot.wagers or len(spot.signature) > len(spot.stacks):
             return False
-        around = Box.around(spot.wagers[0].centre, 2.2 * spot.wagers[0].radius)
-        return chips.unread(around) or sight.hidden(around) > 0.15
+        around = [Box.around(wager.centre, 2.2 * wager.radius) for wager in spot.wagers]
+        return any(chips.unread(box) or sight.hidden(box) > 0.15 for box in around)
 
     def _sort(self, stacks: list[Stack]) -> dict[int, list[Stack]]:
         if len(self._seats) > 2 * len(stacks):
@@ -200,14 +200,12 @@ class Spots:
         return "count"
 
     def _players_act(self, spot: Spot, difference: Difference) -> Kind:
-        """The dearest chips belong at the bottom, so a cheaper one on top was added. A dearer one may be either."""
+        """Another chip on top could have been added or uncovered, so it is a cap only if the old one shows too."""
+        on_top = any(dist(new.centre, w.centre) < ON_TOP * w.radius for new in difference.new for w in spot.wagers)
         spot.wagers += difference.new
         if len(difference.new) > len(difference.gone):
-            return "add"
-        if len(difference.gone) > len(difference.new):
-            return "pinch"
-        cheaper = any(new.value and old.value and new.value < old.value for old, new in difference.altered)
-        return "cap" if cheaper else "touch"
+            return "cap" if on_top else "add"
+        return "pinch" if len(difference.gone) > len(difference.new) else "touch"
 
     def _touch(self, spot: Spot, since: float, t: float) -> Iterator[TableEvent]:
         """Nothing looks different, so only fingers that rest right on the wager count."""
@@ -215,7 +213,7 @@ class Spots:
             away, stop = self._arms.nearest(wager.centre, since, t, dealer=False)
             if stop and stop.start > spot.judged and away < 1.5 and stop.seconds > 0.1:
                 spot.judged = stop.at
-                sure = 0.4 + 0.57 * ramp(away, 1.5, 0.7) * ramp(stop.rest, 0.15, 0.35)
+                sure = 0.4 + 0.58 * ramp(away, 1.5, 0.8) * ramp(stop.rest, 0.15, 0.35)
                 yield TableEvent("touch", stop.at, stop.who, spot.seat, sure * stop.trust)
 
     def _first_chips(self, spot: Spot, new: list[Seen], since: float, t: float) -> Iterator[TableEvent]:

@@ -61,4 +61,4 @@ class TableEvent(NamedTuple):
 def doubt(confidence: float) -> float:
     """The odds that an event told with this confidence did not happen."""
     against = (1 - confidence) / max(confidence, 0.1)
-    return min(2e-5 + 0.016 * against**2, 1.0)
+    return min(2e-5 + 0.06 * against**2, 1.0)

@@ -116,11 +116,12 @@ def test_a_stack_beside_the_wager_is_a_raise_or_a_payment(table, who, kind):
     assert table.said("add", "pay", "touch") == [(kind, 1)]
 
 
-def test_a_cheaper_chip_on_top_is_a_cap(table):
+@pytest.mark.parametrize(("old_shows", "kind"), [(True, "cap"), (False, "touch")])
+def test_another_chip_on_top_is_a_cap_only_if_the_old_one_shows(table, old_shows, kind):
     table.reach(1, BETS[1], then=0.2)
-    table.stacks.clear()
-    table.put(BETS[1])
-    assert table.said("cap", "touch", "pinch", "add") == [("cap", 1)]
+    del table.stacks[old_shows:]
+    table.put((765, 750))
+    assert table.said("cap", "touch", "pinch", "add") == [(kind, 1)]
 
 
 def test_chips_on_an_empty_spot_are_a_bet_only_if_a_player_brought_them(table):
