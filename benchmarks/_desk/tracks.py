@@ -113,12 +113,13 @@ def _changes(video: Video) -> Iterator[Change]:
     """What the extraction layer would report. An object is found only when it is still, with no hand on it."""
     for index, boxes in enumerate(video.objects):
         still, clear = _still(boxes, video.radius), _clear(video, boxes)
-        seen: int | None = 0
+        carried_in = _has_moved(boxes[0], boxes[min(FPS, len(boxes) - 1)], video.radius / 2) and not clear[0]
+        seen = None if carried_in else 0
         for frame, box in enumerate(boxes):
             if seen is not None and _has_moved(boxes[seen], box, video.radius):
                 yield Change("pickup", index, Box(*boxes[seen].tolist()), max(seen / FPS, frame / FPS - 2), frame / FPS)
                 seen = None
-            elif still[frame] and (clear[frame] or frame == len(boxes) - 1):
+            elif still[frame] and clear[frame]:
                 if seen is None:
                     arrived = frame - int(np.argmin(still[frame::-1])) - REST_FRAMES
                     yield Change("putdown", index, Box(*box.tolist()), arrived / FPS, frame / FPS + 0.5)
@@ -134,7 +135,7 @@ def _has_moved(one: Array, other: Array, radius: float) -> bool:
 def _still(boxes: Array, radius: float) -> Array:
     path = centres(boxes)
     drift = np.linalg.norm(path - path[np.maximum(np.arange(len(path)) - REST_FRAMES, 0)], axis=1)
-    return np.asarray(drift < STILL_RADII * radius)
+    return np.asarray((drift < STILL_RADII * radius) & (np.arange(len(path)) >= REST_FRAMES))
 
 
 def _clear(video: Video, boxes: Array) -> Array:

@@ -19,7 +19,7 @@ EDGE_RADII = 2.7  # at the edge of the picture, the hand is lost from view about
 WAIT_S = 1.2  # for the place that a thing came from to be uncovered
 CARRY_S = 120.0
 MAX_CARRIED = 32
-LONGEST_PRESS_S = 3.0  # a longer contact is not worth judging
+LONGEST_PRESS_S = 1.5  # a longer contact is not worth judging
 SETTLE_S, COVERED_S = 0.6, 3.0  # a press waits for its article to be seen unmoved, but not for ever
 
 
@@ -57,6 +57,10 @@ class Touch(NamedTuple):
     covered: float
 
 
+def _lasting(visits: list[Visit]) -> list[Visit]:
+    return [visit for visit in visits if visit.end > visit.start]
+
+
 class Moves:
     def __init__(self, inventory: Inventory) -> None:
         self._inventory, self._handling = inventory, shipped_handling()
@@ -84,10 +88,10 @@ class Moves:
         return [*self._tell(list(self._waiting)), *(done for touch in touches for done in self._press(touch))]
 
     def _notice(self, place: Displacement, picture: Box, t: float) -> None:
-        there = visits(self._past, place.box, place.since) or self._visits_at_edge(place, picture)
-        seen = [visit for visit in there if visit.end > visit.start]
+        there = visits(self._past, place.box, place.since)
+        seen = _lasting(there) or _lasting(self._visits_at_edge(place, picture))
         holders = {move.verdict.hand for move, _ in self._carried}  # for these, one glimpse at the place will do
-        there = [visit for visit in there if visit in seen or visit.hand in holders]
+        there = seen + [visit for visit in there if visit not in seen and visit.hand in holders]
         pickup = self._handling.likeliest("pickup", seen) if place.left else None
         putdown = self._handling.likeliest("putdown", there) if place.arrived else None
         moves = [Move(arrived, verdict, place) for arrived, verdict in ((False, pickup), (True, putdown)) if verdict]
@@ -99,12 +103,13 @@ class Moves:
             self._inventory.take(article)  # the light changed, or it was knocked: nobody is said to have done it
 
     def _visits_at_edge(self, place: Displacement, picture: Box) -> list[Visit]:
-        """Of hands that came into view or went out of it nearby."""
+        """Of hands that came into view or went out of it nearby, just as the place was disturbed."""
         around = place.box.grown(place.box.width / 2)
         if not self._past or around.intersection(picture) == around:
             return []
         box = place.box.grown(EDGE_RADII * self._past[-1][1][0].radius)
-        return visits(((t, [h for h in hands if box.contains(h.entry)]) for t, hands in self._past), box, place.since)
+        past = ((t, [hand for hand in hands if box.contains(hand.entry)]) for t, hands in self._past)
+        return [visit for visit in visits(past, box, place.since) if visit.start - place.since < WAIT_S]
 
     def _is_ready(self, hand: int, t: float) -> bool:
         """A hand's moves wait until it is known where it got what it put down."""

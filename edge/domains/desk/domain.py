@@ -24,6 +24,8 @@ from edge.scene.scene import Scene
 from edge.scene.zones import Zone
 
 ACTIONS_FILE = "actions.json"
+RESTART_S = 5.0
+"""An analysis that starts later than this takes over from another, perhaps in the middle of a run."""
 GROUND_RADII = 0.75  # around where the fingers went, for an activity zone
 
 
@@ -66,7 +68,7 @@ class Desk:
     def suspend(self, t: float) -> list[Event]:
         events = self._flush(t)
         if self._follower:
-            self._follower.suspend()
+            self._follower.suspend(t)
         return events
 
     def finish(self, t: float) -> list[Event]:
@@ -91,6 +93,8 @@ class Desk:
         self._scene, frame = scene, scene.sight.frame
         scene.inventory.found += self._memory.found
         events: list[Event] = [*self.catalogue.restore(frame, scene.inventory)]
+        if self._follower and frame.t > RESTART_S:
+            self._follower.suspend(frame.t)
         if self._follower:
             events.append(self._follower.progress(frame.t))
         elif self._plan:

@@ -55,12 +55,13 @@ class Follower:
             self._busy = t
         return self.finish(t) if t - self._busy > self._plan.patience_s else []
 
-    def suspend(self) -> None:
+    def suspend(self, t: float) -> None:
         """Steps may be done while the picture is lost."""
-        self._blind = True
+        self._blind, self._busy = True, t
 
     def finish(self, t: float) -> list[Event]:
         if self._state != "running":
+            self._blind = False
             return []
         skipped = self._skip(t, self._busy, self._remaining(), "the task was left")
         return [*skipped, *self._end(t, "abandoned" if skipped or self._blind else "done"), self.progress(t)]
@@ -77,6 +78,7 @@ class Follower:
         ]
         first = [n for n in starts if not self._plan.needs[n]]
         again = self._repeats(deed) and deed.at - self._heard < REPEAT_S
+        self._latest = self._latest if again else None
         if again or not (set(starts) & set(self._fitting(deed)) or self._mistaken(deed, first)):
             return []
         self._parser.reset()

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from edge.camera.frame import Frame
 from edge.extraction.sight import Sight
-from edge.geometry import Box, Image
+from edge.geometry import Array, Box, Image
 from edge.settings import Settings
 
 Hue = Literal["red", "orange", "yellow", "green", "blue", "purple"]
@@ -69,9 +69,9 @@ def measure(frame: Frame, box: Box) -> Look | None:
         return None
     step = max(round(max(window.width, window.height) / SAMPLES), 1)
     picture = _sampled(frame, window, step)
-    table = np.median(np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]]), axis=0)
+    table = _quantile(np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]]), 0.5)
     distance = np.abs(picture - table).max(axis=2)
-    differs = distance > max(LEAST_CONTRAST, 0.4 * float(np.quantile(distance, 0.8)))
+    differs = distance > max(LEAST_CONTRAST, 0.4 * float(_quantile(distance.ravel(), 0.8)))
     outlines, _ = cv2.findContours(differs.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     if not outlines:
         return None
@@ -81,8 +81,13 @@ def measure(frame: Frame, box: Box) -> Look | None:
         size=round((length + 1) * step / frame.width, 4),
         elongation=round((length + 1) / (width + 1), 2),
         shape="square" if cv2.contourArea(hull) >= SQUARE_FILL * width * length else "round",
-        colour=_colour(*np.median(picture[differs], axis=0).tolist()),
+        colour=_colour(*_quantile(picture[differs], 0.5).tolist()),
     )
+
+
+def _quantile(values: Array, share: float) -> Array:
+    """NumPy's own imports its masked arrays at first use, which would hold up a frame."""
+    return np.asarray(np.sort(values, axis=0)[int(share * len(values))], float)
 
 
 def _sampled(frame: Frame, window: Box, step: int) -> Image:

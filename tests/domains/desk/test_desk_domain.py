@@ -1,0 +1,83 @@
+"""The domain, from pixels."""
+
+from math import dist
+
+import pytest
+
+from edge.appliance import Appliance
+from edge.domains.desk.attention import ALL
+from edge.domains.desk.memory import FILE
+from edge.domains.settings import SceneSettings
+from edge.geometry import Box
+from edge.knowledge import Knowledge
+from edge.simulator.desk_scripts import Bench, any_desk, zone
+
+GRAY = 3
+
+
+def watch(desk, kind, appliance=None):
+    appliance = appliance or Appliance(SceneSettings())
+    return [event for _, events in appliance.watch(desk.frames()) for event in events if event.type == kind]
+
+
+@pytest.fixture(scope="module")
+def lesson():
+    desk, appliance = any_desk(GRAY), Appliance(SceneSettings())
+    notebook = desk.bring("notebook", (0.5, 0.45))
+    for action in ("flip_forward", "write", "erase"):
+        desk.gesture(action, notebook)
+    return desk, watch(desk, "object", appliance), appliance
+
+
+def test_belief_grows_with_each_piece_of_evidence(lesson):
+    _, told, _ = lesson
+    assert [event.evidence for event in told] == ["image", "flip_forward", "write", "erase"]
+    assert (told[0].kind, told[-1].kind) == (None, "notebook")
+
+
+def test_attention_runs_fewer_models_for_the_same_result(lesson):
+    desk, told, attentive = lesson
+    heedless = Appliance(SceneSettings())
+    heedless.analysis.domain.watcher.policy = ALL
+    assert watch(desk, "object", heedless)[-1].beliefs == told[-1].beliefs
+    assert 0 < attentive.analysis.domain.watcher.evaluations < heedless.analysis.domain.watcher.evaluations
+
+
+@pytest.mark.parametrize("still_there", [True, False])
+def test_a_name_survives_a_restart_if_the_object_does(lesson, still_there):
+    desk, knowledge = any_desk(GRAY), Knowledge().updated({FILE: lesson[2].analysis.learned()[FILE]})
+    if still_there:
+        desk.thing("notebook", (0.5, 0.45))
+    desk.bring("block", (0.8, 0.6))
+    old, new = watch(desk, "object", Appliance(SceneSettings(), knowledge))
+    assert (old.object, old.kind, old.present) == ("object-1", "notebook", still_there)
+    assert new.object == "object-2"
+
+
+def test_repeated_action_in_an_undeclared_place_makes_a_zone_and_names_it():
+    desk = any_desk(GRAY)
+    dish = desk.thing("bowl", (0.5, 0.4))
+    for action in ("stir", "cut", "feed", "cut", "stir"):
+        desk.gesture(action, dish)
+    told = watch(desk, "object")
+    assert {(event.object, event.origin) for event in told} == {("object-1", "activity")}
+    assert told[-1].kind == "table"
+    assert Box(*told[-1].box).contains((0.5, 0.4))
+
+
+def test_only_a_brief_touch_that_moves_nothing_is_a_press():
+    desk, tray = any_desk(GRAY), zone("tray", (0.5, 0.4), (0.12, 0.2))
+    button = desk.thing("block", (0.5, 0.4))
+    desk.touch(button, 2)
+    desk.pass_over(button)
+    desk.touch(button, 0.3)
+    desk.move(button, (0.2, 0.4))
+    press, *others = watch(desk, "action", Appliance(SceneSettings(zones=[tray])))
+    assert [action.name for action in (press, *others)] == ["press", "pickup", "putdown"]
+    assert press.start == pytest.approx(desk.truth()["contacts"][1]["start"], abs=0.4)
+    assert dist((press.x, press.y), (0.5, 0.4)) < 0.01
+
+
+def test_a_plan_that_names_a_missing_zone_is_not_followed_and_says_so():
+    (told,) = watch(any_desk(GRAY), "plan", Appliance(SceneSettings(), Knowledge({"plan.toml": Bench.plan()})))
+    assert (told.state, "button" in told.why) == ("unusable", True)
