@@ -15,7 +15,7 @@ from edge.native.peaks import STEP, find_peaks
 MAX_PEAKS = 64
 LEAST_DEPTH = 1.4  # cells
 THINNEST = 0.3  # of the usual radius: a hand on its side, or one that a pale pattern shows through
-MAJORITY = 128
+VOTE = 0.35  # the share of a cell's neighbours that must be in a blob for it to be so
 
 
 @cache
@@ -41,7 +41,8 @@ class Guesser:
         side = 3 if 0 < usual_radius < 5 else 5
         cv2.blur(self._solid, (side, side), self._solid)
         self._solid[:, self._grid.columns :] = 0
-        if not self._blobs.label(self._solid, MAJORITY):
+        cv2.threshold(self._solid, 255 * VOTE, 1, cv2.THRESH_BINARY, self._solid)
+        if not self._blobs.label(self._solid, 1):
             return
         count = find_peaks(self._blobs.runs, int(least * STEP), self._depths, self._peaks)
         for x, y, depth, blob in sorted(self._peaks[:count].tolist(), key=lambda peak: -peak[2]):

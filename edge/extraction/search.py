@@ -14,14 +14,17 @@ from edge.extraction.palms import Palm
 from edge.extraction.track import Track
 from edge.extraction.tracker import Tracker
 from edge.geometry import Image
-from edge.native.marks import CHANGED, CLAIMED, SHADED, SKIN
+from edge.native.arms import share
+from edge.native.marks import CHANGED, CLAIMED, MOVING, SHADED, SKIN
 
 GUESSES_A_FRAME = 3
+MOST_GUESSES = 10
 GUESSES_AT_START = 16
 EVERY_S = 0.08
 RETRY_S = 0.5
 PALM_A_DEPTH = 1.2  # a palm's rim is dark or blurred, so its blob is a little thinner than it is
 GROWTHS = PALM_A_DEPTH, 1.9, 3.0  # until a hand has been seen, in case its blob is full of holes
+GROWTHS_AT_START = PALM_A_DEPTH, 1.9, 0.8
 UNLIKE_THE_TABLE = 14  # levels of chroma
 
 
@@ -33,7 +36,7 @@ class Search:
         """When, where and how large."""
         self._due = -math.inf
         self._growths = cycle(GROWTHS)
-        self._kinds = cycle((SKIN, CHANGED, SKIN, CHANGED | SHADED))
+        self._kinds = cycle((SKIN, CHANGED | SHADED | MOVING, SKIN, CHANGED))
 
     def among_changes(self, t: float) -> Iterator[Track]:
         """By turns in what has a known skin colour and in all that differs, which finds a new colour of glove."""
@@ -43,7 +46,7 @@ class Search:
         self._due = t + EVERY_S
         while self._tried and not 0 <= t - self._tried[0][0] < RETRY_S:
             self._tried.popleft()
-        for guess in islice(filter(self._is_new, self._guesses(usual)), GUESSES_A_FRAME):
+        for guess in islice(filter(self._is_new, sorted(self._guesses(usual), key=self._is_still)), GUESSES_A_FRAME):
             self._tried.append((t, guess.centre, guess.radius))
             if track := self._tracker.try_guess(guess, t):
                 yield track
@@ -55,14 +58,19 @@ class Search:
         unlike = np.zeros_like(self._marks)
         unlike[:, : self._grid.columns] = cv2.add(u, v) > UNLIKE_THE_TABLE
         for peak in islice(self._guesser.guess(unlike, 1, 0), GUESSES_AT_START):
-            for growth in GROWTHS[:2]:
+            for growth in GROWTHS_AT_START:
                 if track := self._tracker.try_guess(Palm(peak.centre, peak.axis * growth), t):
                     yield track
 
     def _guesses(self, usual: float) -> Iterator[Palm]:
         growth = PALM_A_DEPTH if usual else next(self._growths)
-        for centre, axis, *_ in self._guesser.guess(self._marks, next(self._kinds), CLAIMED, usual):
+        kinds = islice(self._kinds, 2)
+        found = (list(islice(self._guesser.guess(self._marks, kind, CLAIMED, usual), MOST_GUESSES)) for kind in kinds)
+        for centre, axis, *_ in next(filter(None, found), []):
             yield Palm(centre, axis * (usual / abs(axis) if 0 < abs(axis) < 1.4 * usual else growth))
+
+    def _is_still(self, guess: Palm) -> bool:
+        return share(self._marks, guess.centre, guess.radius, MOVING) < 0.05
 
     def _is_new(self, guess: Palm) -> bool:
         centre, radius = guess.centre, guess.radius

@@ -35,7 +35,7 @@ class Track:
 
     @property
     def is_believed(self) -> bool:
-        return self.looks > 1 and self.belief >= SHOW + DOUBT_A_RADIUS * self.unseen
+        return self.belief >= (SHOW if self.looks > 1 else 2 * CERTAIN) + DOUBT_A_RADIUS * self.unseen
 
     def is_exemplary(self, t: float) -> bool:
         """Whether to learn from it now. A hand at rest would teach the same thing over and over."""

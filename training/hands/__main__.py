@@ -14,14 +14,12 @@ from training.hands.examples import STORED_SHIFT, examples
 
 TARGET = Path(__file__).parents[2] / "edge" / "extraction" / "palms.npz"
 LAYERS = ((4, 2, 16), (3, 2, 32), (3, 1, 48), (3, 1, 48), (3, 1, 96), (1, 1, 16))  # kernel, stride, outputs
-# Examples and epochs. Each round adds the mistakes of the net before it, and trains afresh on the last two sets.
-ROUNDS = ((300_000, 4), (400_000, 12), (400_000, 12))
+DRAFT, FINAL = (300_000, 4), (600_000, 12)  # examples, of 8 kB each, and epochs
 BATCH = 256
 WEIGHT_ONE = 2048
 BLOCK = 16
 # Of the growth, the centre, the tip, the hand's direction and the forearm's.
 LOSS_WEIGHTS = (3, 1.2, 1.2, 0.6, 0.6, 1, 1, 1, 1)
-MISS_COST = torch.tensor(2.0)  # real hands are less plainly hands than rendered ones
 MIRRORED = (1, 1, 1, -1, 1, -1, 1, -1, 1, -1)
 
 
@@ -42,7 +40,7 @@ def predict(net: nn.Module, crops: Tensor) -> Tensor:
 def loss(said: Tensor, wanted: Tensor) -> Tensor:
     errors = functional.smooth_l1_loss(said[:, 1:], wanted[:, 1:], reduction="none", beta=0.15)
     placing = (errors @ torch.tensor(LOSS_WEIGHTS) * wanted[:, 0]).mean()
-    return functional.binary_cross_entropy_with_logits(said[:, 0], wanted[:, 0], pos_weight=MISS_COST) + 0.4 * placing
+    return functional.binary_cross_entropy_with_logits(said[:, 0], wanted[:, 0]) + 0.4 * placing
 
 
 def train(crops: Tensor, targets: Tensor, epochs: int) -> nn.Sequential:
@@ -92,16 +90,15 @@ def report(net: nn.Module) -> None:
     print(f"median error of the centre: {error:.2f} radii")
 
 
+def learn(count: int, epochs: int, draft: Net | None = None) -> nn.Sequential:
+    crops, targets = examples(count, count, draft)
+    return train(torch.from_numpy(crops), torch.from_numpy(targets), epochs)
+
+
 def main() -> None:
     cv2.setNumThreads(1)
     torch.manual_seed(1)
-    crops, targets, draft = [], [], None
-    for seed, (count, epochs) in enumerate(ROUNDS, 1):
-        more_crops, more_targets = examples(count, seed, draft)
-        crops.append(torch.from_numpy(more_crops))
-        targets.append(torch.from_numpy(more_targets))
-        net = train(torch.cat(crops[-2:]), torch.cat(targets[-2:]), epochs)
-        draft = fixed_point(net)
+    net = learn(*FINAL, draft=fixed_point(learn(*DRAFT)))
     report(net)
     np.savez_compressed(TARGET, allow_pickle=False, **fixed_point(net)._asdict())
 

@@ -53,7 +53,7 @@ def _as_cells(picture: Image, size: tuple[int, int], noise: float, chance: Rando
 
 
 def _from_scene(scene: Scene, chance: Random, draft: Net | None) -> Iterator[tuple[Array, list[float]]]:
-    radius = min(math.exp(chance.uniform(math.log(2.2), math.log(20))), 11.5)
+    radius = min(math.exp(chance.uniform(math.log(2), math.log(16))), 11.5)
     scale, noise = radius / (PALM_RADIUS * DETAIL), chance.choice((0.3, 0.6, 1, 1.5, 2.5))
     size = round(scene.frame.shape[1] * scale), round(scene.frame.shape[0] * scale)
 
@@ -73,8 +73,6 @@ def _from_scene(scene: Scene, chance: Random, draft: Net | None) -> Iterator[tup
         skin.see_palm(grid, palm.centre, radius)
     skin.on_hands *= 5
     skin.rebuild()
-    if chance.random() < 0.1:
-        skin.table[:] = 0
 
     peaks = list(Guesser(grid).guess(background.marks, CHANGED, 0))
     guesses = [_near(palm, chance, error) for palm in palms for error in (0.15, 0.4, 0.8, 1)]
@@ -87,9 +85,9 @@ def _from_scene(scene: Scene, chance: Random, draft: Net | None) -> Iterator[tup
         doubts.append(Palm(anywhere, cmath.rect(radius * chance.uniform(0.5, 1.5), chance.uniform(0, 7))))
     if draft:
         net = PalmNet(grid, background, skin.table, draft)
-        led = [net.look(palm) for palm in map(net.look, doubts) if palm.odds > -3]
+        led = [net.look(palm) for palm in map(net.look, doubts) if palm.odds > -2]
         doubts = doubts[::2] + [
-            _near(palm, chance, 0.1) for palm in led if not any(_target(palm, palms, doubtful) or [1])
+            _near(palm, chance, 0.1) for palm in led if not any(_target(palm, palms, doubtful) or [1]) for _ in range(2)
         ]
     guesses += doubts
     crop = np.empty(SIDE * SIDE * CHANNELS, np.int16)

@@ -108,7 +108,7 @@ class Stage:
         for limb, cover in zip(limbs, covers, strict=True):
             palm = self._pixels(limb.palm)
             seen = np.mean([_at(cover, palm.centre + (palm.tip - palm.centre) * share) for share in (0, 0.3, 0.6, 0.9)])
-            if seen > (0.45 if self._in_view(palm.centre) else 0.3):
+            if seen > 0.45:
                 palms.append(palm)
             elif seen > 0.05 or _at(cover, palm.centre - palm.axis):
                 doubtful.append(palm)
@@ -116,9 +116,6 @@ class Stage:
 
     def _pixels(self, palm: Palm) -> Palm:
         return Palm(self.view.pixel(palm.centre), palm.axis * DETAIL, self.view.pixel(palm.tip), palm.forearm * DETAIL)
-
-    def _in_view(self, pixel: complex) -> bool:
-        return 0 <= pixel.real < self.view.size[0] and 0 <= pixel.imag < self.view.size[1]
 
     def _anywhere(self, margin: float = 0) -> complex:
         uniform = self.chance.uniform
@@ -129,10 +126,7 @@ class Stage:
         for _ in range(chance.choice((0, 1, 1, 2, 2, 2, 3, 4))):
             palm = self._anywhere(chance.choice((45, -60)))
             heading = cmath.rect(1, cmath.phase(-palm) + chance.gauss(0, 0.7))
-            if chance.random() < 0.25:  # at an edge, coming in or running along it
-                palm = complex(math.copysign(self.half.real - chance.uniform(-25, 60), palm.real), palm.imag)
-                heading = cmath.rect(-math.copysign(1, palm.real), chance.uniform(-1.7, 1.7))
-            elif limbs and chance.random() < 0.55:  # touching or crossing another
+            if limbs and chance.random() < 0.55:  # touching or crossing another
                 other: Limb = chance.choice(limbs)
                 palm = other.palm.centre + cmath.rect(chance.uniform(60, 170), chance.uniform(0, 7))
                 heading = other.forearm * cmath.rect(1, chance.gauss(0, 0.9))
@@ -140,7 +134,7 @@ class Stage:
             pointing = heading * cmath.rect(chance.uniform(0.88, 1.12), chance.gauss(0, 0.3))
             length = chance.choice((chance.uniform(0.92, 1.1), chance.uniform(0.72, 1.05)))
             width = chance.choice((-1, 1)) * (
-                chance.uniform(0.9, 1.35) if chance.random() < 0.72 else chance.uniform(0.45, 0.9)
+                chance.uniform(0.9, 1.2) if chance.random() < 0.72 else chance.uniform(0.45, 0.9)
             )
             girth = chance.uniform(0.85, 1.5 if looks.sleeve == "long" else 1.25)
             upper = heading * cmath.rect(1, chance.gauss(0, 0.5))
@@ -182,7 +176,6 @@ class Stage:
         chance, shape = self.chance, picture.shape[:2]
         layers = [self._layer(limb.parts()) for limb in limbs]
         decoys = [limb.palm._replace(centre=limb.wrist - limb.forearm * chance.uniform(80, 330)) for limb in limbs]
-        decoys += [Palm(decoy.centre - decoy.forearm * chance.uniform(0, 3), -decoy.forearm) for decoy in decoys]
         if chance.random() < 0.35:
             head = self._anywhere(140)
             facing = cmath.rect(chance.uniform(0.7, 1.3), cmath.phase(-head) + chance.gauss(0, 0.5))
@@ -210,12 +203,10 @@ class Stage:
             light = (
                 1
                 + chance.uniform(0, 0.22) * mottle(shape, 22 + 22j, self.rng)
-                + chance.uniform(0, 0.09) * mottle(shape, 4 + 4j, self.rng)
+                + chance.uniform(0, 0.06) * mottle(shape, 4 + 4j, self.rng)
             )
             canvas *= (1 - shadow[..., None] * depth) * (1 - alpha)[..., None]
-            sheen = np.array(varied((1, 1, 1), chance, 0.3), np.float32) * chance.choice((0, 0, 12, 30))
             canvas += layer[..., :3] * (light * chance.uniform(0.65, 1.1))[..., None]
-            canvas += (alpha * mottle(shape, 14 + 14j, self.rng).clip(0))[..., None] * sheen
             covers = [*(cover * (1 - alpha) for cover in covers), alpha]
         picture[..., :3] = np.clip(canvas, 0, 255)
         for limb in limbs:
@@ -231,11 +222,6 @@ class Stage:
         vivid = chance.uniform(0.6, 1.25)
         mix = np.diag(gains) @ (vivid * np.eye(3) + (1 - vivid) / 3)
         curve = (255 * np.linspace(0, 1, 256) ** math.exp(chance.gauss(0, 0.2))).astype(np.uint8)
-        if chance.random() < 0.15:  # the camera trembles
-            shift = np.array([[1, 0, chance.gauss(0, 1)], [0, 1, chance.gauss(0, 1)]])
-            background = np.asarray(
-                cv2.warpAffine(background, shift, self.view.size, borderMode=cv2.BORDER_REPLICATE), np.uint8
-            )
         first, second = (
             cv2.LUT(cv2.transform(picture[..., :3], mix * drift), curve)
             for picture, drift in ((background, chance.gauss(1, 0.025)), (frame, 1))
