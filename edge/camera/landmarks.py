@@ -18,6 +18,7 @@ MAX_MISMATCH = 9
 """Mean difference between a landmark's patch and its match, in levels of relief."""
 TOLERANCE = 0.7
 """Pixels by which a landmark may miss the common motion."""
+UNMOVED_SHARE = 0.7
 MAX_TRACKED = 60
 COARSE = 5
 SEARCH = 12
@@ -105,10 +106,10 @@ def match(reference: Thumbnail, now: Thumbnail, expected: Motion, levels: int) -
     seen = (status.ravel() == 1) & (mismatch.ravel() < MAX_MISMATCH)
     points, found = points[seen], found.reshape(-1, 2)[seen]
     common = _consensus(points, found, expected)
-    if spread(common.points, now) >= MIN_SPREAD / 2:
-        return common
-    # Landmarks that move together in one part of the picture are a thing on the table.
-    return Match(expected, points[np.abs(found @ (1, 1j) - expected.apply(points)) < TOLERANCE])
+    unmoved = Match(expected, points[np.abs(found @ (1, 1j) - expected.apply(points)) < TOLERANCE])
+    # Landmarks that move together in one part of the picture, or while most others stay, are things on the table.
+    widespread = spread(common.points, now) >= MIN_SPREAD / 2
+    return common if widespread and len(unmoved.points) < UNMOVED_SHARE * len(common.points) else unmoved
 
 
 def search(reference: Thumbnail, now: Thumbnail) -> Match:
