@@ -3,7 +3,6 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -51,37 +50,47 @@ def _is_on(card: Sighting, label: scenes.Label) -> bool:
     return any(math.dist(mark.pose[:2], label.pose[:2]) < 0.7 * label.size for mark in card.marks)
 
 
-def _outcomes(scene: scenes.Scene) -> Iterator[tuple[str, float]]:
-    """What became of each card that shows a whole index, and of each false reading, with the rank's best chance."""
+def _tally(scene: scenes.Scene) -> Counter[str]:
+    """Of the cards that show a whole index with its pip, and of those that show two; and the false readings."""
     indices = [label for label in scene.labels if label.kind == INDEX]
-    due = {label.card for label in indices if min(label.visible, label.pip_visible) == 1}
-    read: set[int] = set()
-    for card in filter(_is_read, find_cards(scene.frame())):
-        said = RANKS.index(card.rank), SUITS.index(card.suit)
-        owners = {label.card for label in indices if _is_on(card, label) and (label.rank, label.suit) == said}
-        if not owners - read:
-            yield "twice" if owners else "wrong", card.rank_confidence * card.suit_confidence
-        elif owners & due:
-            yield "right", card.rank_confidence * card.suit_confidence
-        read |= set(sorted(owners - read)[:1])
-    yield from [("cards", 0.0)] * len(due)
+    shown = Counter(label.card for label in indices if min(label.visible, label.pip_visible) == 1)
+    count = Counter(cards=len(shown), whole=sum(number > 1 for number in shown.values()))
+    taken: set[int] = set()
+    for card in (card for card in find_cards(scene.frame()) if card.rank != UNREAD):
+        labels = [label for label in indices if _is_on(card, label) and RANKS[label.rank] == card.rank]
+        label = next((label for label in labels if label.card not in taken), None)
+        if label is None:
+            count["twice" if labels else "wrong rank"] += 1
+            continue
+        taken.add(label.card)
+        right, indices_shown = card.suit == SUITS[label.suit], shown[label.card]
+        count["wrong suit"] += not right and card.suit != UNREAD
+        count["rank"] += indices_shown > 0
+        count["right"] += right and indices_shown > 0
+        count["whole right"] += right and indices_shown > 1
+    return count
+
+
+def _row(name: object, count: Counter[str]) -> list[object]:
+    shares = count["rank"] / count["cards"], count["right"] / count["cards"], count["whole right"] / count["whole"]
+    return [name, count["cards"], *shares, count["wrong rank"], count["wrong suit"], count["twice"]]
 
 
 def unseen() -> dict[str, object]:
+    """The scenes are as harsh as those of training: heaps, fingers, tilt, glare, dim light and compression."""
     stock = scenes.Materials(materials.fonts(materials.HELD_OUT_FAMILIES), {}, ())
-    rows, in_range = [], []
+    counts: dict[int, Counter[str]] = {}
     for width in WIDTHS:
         rng = np.random.default_rng(width)
         rendered = (scenes.render(rng, stock, width, SOFTNESS, typeset=True) for _ in range(SCENES))
-        outcomes = [outcome for scene in rendered for outcome in _outcomes(scene)]
-        count = Counter(name for name, _ in outcomes)
-        rows.append((width, count["cards"], count["right"] / count["cards"], count["wrong"], count["twice"]))
-        in_range += outcomes if width >= LEAST_WIDTH else []
-    show("Unseen fonts: rank and suit", ("card width", "cards", "share right", "wrong", "counted twice"), rows)
-    count = Counter(name for name, _ in in_range)
+        counts[width] = sum(map(_tally, rendered), Counter())
+    total = sum((count for width, count in counts.items() if width >= LEAST_WIDTH), Counter[str]())
+    header = "width", "cards", "rank", "rank and suit", "same, two indices", "wrong rank", "wrong suit", "twice"
+    show("Unseen fonts", header, [*(_row(*each) for each in counts.items()), _row(f"{LEAST_WIDTH} up", total)])
     return {
-        "unseen_right": count["right"] / count["cards"],
-        "unseen_precision": count["right"] / (count["right"] + count["wrong"] + count["twice"]),
-        "unseen_mean_confidence": float(np.mean([chance for name, chance in in_range if name != "cards"])),
-        "right_by_width": {row[0]: row[2] for row in rows},
+        "unseen_right": total["right"] / total["cards"],
+        "unseen_rank_right": total["rank"] / total["cards"],
+        "unseen_whole_right": total["whole right"] / total["whole"],
+        "unseen_wrong_rank": total["wrong rank"] / total["cards"],
+        "right_by_width": {width: count["right"] / count["cards"] for width, count in counts.items()},
     }

@@ -60,7 +60,7 @@ def _report(steps: Iterator[list[float]]) -> None:
 
 
 @main.command()
-@click.option("--steps", default=10000, show_default=True)
+@click.option("--steps", default=16000, show_default=True)
 @SCENES
 @WEIGHTS
 def finder(steps: int, store: Path, weights: Path) -> None:

@@ -91,6 +91,10 @@ class Card:
             self.suit, self.suit_confidence = sighting.suit, sighting.suit_confidence
 
     def may_be(self, sighting: Sighting) -> bool:
-        """Whether nothing that was read tells the two apart."""
-        pairs = (self.rank, sighting.rank), (self.suit, sighting.suit)
-        return self.face_up == sighting.face_up and all(UNREAD in pair or pair[0] == pair[1] for pair in pairs)
+        """Whether nothing that was read tells the two apart.
+
+        In the card's own place a suit of the same colour will do: a half-covered pip is far likelier than that swap.
+        """
+        ranks, suits = {self.rank, sighting.rank} - {UNREAD}, {self.suit, sighting.suit} - {UNREAD}
+        same_suit = len(suits) < 2 or (suits in ({"S", "C"}, {"H", "D"}) and sighting.coincides(self.sighting))
+        return self.face_up == sighting.face_up and len(ranks) < 2 and same_suit

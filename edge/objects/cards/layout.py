@@ -9,7 +9,7 @@ from edge.geometry import Box
 from edge.objects.cards import UNREAD
 from edge.objects.cards.card import Card, CardChange, CardEvent
 from edge.objects.cards.reader import Mark
-from edge.objects.cards.sighting import SURE, Sighting, assemble, misfit, same_corner
+from edge.objects.cards.sighting import SURELY_THERE, Sighting, assemble, misfit, same_corner
 
 MOST_CARDS = 208
 """Four decks spread out. Further cards are not followed."""
@@ -120,12 +120,17 @@ class Layout:
         self.newcomers.remove(new)
         if gone is None and any(_is_misread_of(card, new) for card in origins):
             return
-        if new.sighting.presence < SURE and not (gone and gone.may_be(new.sighting)):
+        if not self._is_believable(new) and not (gone and gone.may_be(new.sighting)):
             return
         if gone is None and unchecked and unchecked[0].may_be(new.sighting) and _distance(unchecked[0], new) < FLIP:
             gone = unchecked[0]
         yield from self._succeed(gone, new, sight)
         self._miss(t)
+
+    def _is_believable(self, new: Card) -> bool:
+        """Among cards that were read, a back has passed a test of size, and is often half tucked under one."""
+        in_company = not new.face_up and any(card.rank != UNREAD for card in self.cards)
+        return in_company or new.sighting.presence >= SURELY_THERE
 
     def _origins(self, new: Card) -> Iterator[Card]:
         """The cards that `new` may be, slid or turned, or may have been swapped for."""

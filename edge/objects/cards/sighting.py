@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, product
 
@@ -14,8 +14,9 @@ from edge.objects.cards.patch import INDEX, Pose
 from edge.objects.cards.reader import Mark, log_chances
 
 ASPECT = 1.42
-SURE = 0.97
-"""Below this chance, a rank or a suit is left unread."""
+SURELY_THERE = 0.97
+SURE_OF_RANK, SURE_OF_SUIT = 0.99, 0.9
+"""Below these chances, a rank and a suit are left unread. A wrong suit accuses nobody."""
 AGREEING_FIT, CLASHING_FIT = 0.7, 0.13
 """How far apart, in card widths, two indices may put their card's middle. Tilt alone can make it a half."""
 SAME_PLACE, MOST_TURN = 0.24, 0.45
@@ -47,8 +48,8 @@ def _turn_between(one: Pose, other: Pose) -> float:
     return abs(math.remainder(one.angle - other.angle, math.pi))
 
 
-def _name(chances: Array, names: Sequence[str]) -> str:
-    return names[int(chances.argmax())] if chances.max() >= SURE else UNREAD
+def _name(chances: Array, names: Sequence[str], least: float) -> str:
+    return names[int(chances.argmax())] if chances.max() >= least else UNREAD
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,11 +78,11 @@ class Sighting:
 
     @property
     def rank(self) -> str:
-        return _name(self.ranks * self.presence, RANKS)
+        return _name(self.ranks * self.presence, RANKS, SURE_OF_RANK)
 
     @property
     def suit(self) -> str:
-        return _name(self.suits * self.presence, SUITS)
+        return _name(self.suits * self.presence, SUITS, SURE_OF_SUIT)
 
     @property
     def rank_confidence(self) -> float:
@@ -139,9 +140,20 @@ class Sighting:
         return float(self.ranks @ other.ranks) * float(self.suits @ other.suits)
 
 
+def _apart(one: Sighting, other: Sighting) -> float:
+    """Like `distance`, but two lone indices on a true diagonal overrule the finder's guesses of their card's width."""
+    distance, marks = one.distance(other), one.marks + other.marks
+    if len(marks) > 2 or not _opposed(*marks) or distance > 2 * AGREEING_FIT:
+        return distance
+    width = Sighting(marks).pose.size
+    first, second = (_middle(replace(mark, width=width)) for mark in marks)
+    plausible = all(0.6 < width / mark.width < 1.9 for mark in marks)
+    return min(distance, AGREEING_FIT / 2 + math.dist(first, second) / width) if plausible else distance
+
+
 def misfit(one: Sighting, other: Sighting) -> float:
     """Below 1 if the two can be parts of one card, and the lower the likelier."""
-    if not (one.face_up and other.face_up) or (distance := one.distance(other)) > AGREEING_FIT:
+    if not (one.face_up and other.face_up) or (distance := _apart(one, other)) > AGREEING_FIT:
         return math.inf
     pairs = list(product(one.marks, other.marks))
     if any(same_corner(a, b) or abs(math.log(a.pose.size / b.pose.size)) > 0.4 for a, b in pairs):
@@ -150,6 +162,15 @@ def misfit(one: Sighting, other: Sighting) -> float:
     if agreement > 0.02:
         return math.hypot(distance / AGREEING_FIT, turn) + 0.15 * (1 - agreement)
     return 0.7 + 0.3 * math.hypot(distance / CLASHING_FIT, 4 * turn)
+
+
+def _is_stray_of(card: Sighting, lone: Sighting) -> bool:
+    """Whether `lone` is one more index of a four-corner card, taken for one on the other side."""
+    if lone.marks[1:] or not card.marks[1:] or not any(mark.on_the_right for mark in card.marks):
+        return False
+    right, down = card.pose.offset(lone.marks[0].pose[:2])
+    at_corner = 0.2 < abs(right) < 0.55 and 0.35 < abs(down) < 0.8
+    return at_corner and _turn_between(card.pose, lone.pose) < MOST_TURN / 2 and card.agreement(lone) > 0.1
 
 
 def assemble(marks: Sequence[Mark]) -> list[Sighting]:
@@ -163,4 +184,4 @@ def assemble(marks: Sequence[Mark]) -> list[Sighting]:
         fits = [each for each in fits if not {one, other} & {*each[1:]}]
         fits += [(fit, joined, group) for group in groups if (fit := misfit(joined, group)) < 1]
         groups.append(joined)
-    return groups
+    return [group for group in groups if not any(_is_stray_of(other, group) for other in groups)]

@@ -6,7 +6,7 @@ from edge.camera.frame import Frame
 from edge.objects.cards import UNREAD
 from edge.objects.cards.finder import tiles
 from edge.objects.cards.search import search, shrinks
-from edge.objects.cards.sighting import SURE, Sighting, assemble
+from edge.objects.cards.sighting import SURELY_THERE, Sighting, assemble
 
 NARROWEST = 36
 """Well under what can be read, so that an installer is told of cards that are too small."""
@@ -19,7 +19,11 @@ def _believable(cards: list[Sighting]) -> list[Sighting]:
     """What has no rank to vouch for it must surely be there, and be about as large as the cards that have."""
     widths = [card.pose.size for card in cards if card.is_measured]
     least, most = min(widths, default=0) / SIZE_SPREAD, max(widths, default=math.inf) * SIZE_SPREAD
-    return [card for card in cards if card.rank != UNREAD or (card.presence >= SURE and least < card.pose.size < most)]
+    return [
+        card
+        for card in cards
+        if card.rank != UNREAD or (card.presence >= SURELY_THERE and least < card.pose.size < most)
+    ]
 
 
 def find_cards(frame: Frame) -> list[Sighting]:

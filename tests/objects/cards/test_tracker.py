@@ -1,0 +1,134 @@
+import math
+
+import numpy as np
+import pytest
+
+from edge.camera.frame import Frame
+from edge.extraction.sight import Change, Sight
+from edge.geometry import Box
+from edge.objects.cards import search
+from edge.objects.cards.tracker import BUDGET, CardTracker
+from tests.objects.cards.tabletop import Lie, picture_of
+
+CELL, FPS = 8, 20
+SEVEN, KING, HOLE = Lie("7H", 150, 220, 5), Lie("KS", 185, 180, 3), Lie("back", 440, 200)
+
+
+class Table:
+    """Tells the tracker of each difference once it is clear of the arm, as extraction does."""
+
+    def __init__(self, *cards):
+        self.tracker, self.index = CardTracker(), 0
+        self.settled = np.zeros((400, 640), np.uint8)
+        self.opening = self.show(*cards)
+
+    def show(self, *cards, arm=None, seconds=1.5):
+        frame, mask = Frame.from_bgr(picture_of(cards)), np.zeros((400 // CELL, 640 // CELL), np.uint8)
+        if arm:
+            frame.y[arm.slices()], mask[arm.slices(CELL)] = 140, 1
+        clear = mask.repeat(CELL, 0).repeat(CELL, 1) == 0
+        differs = np.argwhere((frame.y != self.settled) & clear)
+        self.settled[clear] = frame.y[clear]
+        changes = [Change(Box.of(differs[:, ::-1]), self.index / FPS, 0)] if len(differs) else []
+        self.events = []
+        for _ in range(round(seconds * FPS)):
+            now = Frame(frame.y, frame.u, frame.v, self.index / FPS, self.index, True)
+            self.events += self.tracker.step(Sight(now, [], changes, CELL, mask, mask))
+            self.index, changes = self.index + 1, []
+        return [f"{event.change} {event.rank}{event.suit}" for event in self.events]
+
+    @property
+    def ids(self):
+        return {card.rank + card.suit: card.id for card in self.tracker.cards}
+
+
+def test_a_card_is_announced_once_and_removed_once():
+    table = Table()
+    assert table.show(SEVEN) == ["placed 7H"]
+    (event,) = table.events
+    assert (event.x, event.y) == pytest.approx((150 / 640, 220 / 400), abs=0.01)
+    assert event.confidence > 0.97
+    assert table.show(SEVEN, KING) == ["placed KS"]
+    assert table.show() == ["removed 7H", "removed KS"]
+    assert table.show() == table.tracker.cards == []
+
+
+def test_cards_that_were_there_at_the_start_are_found():
+    assert sorted(Table(SEVEN, HOLE).opening) == ["placed 7H", "placed ??"]
+
+
+@pytest.mark.parametrize("slid", [Lie("7H", 154, 222, 8), Lie("7H", 166, 215), Lie("7H", 330, 250, 70)])
+def test_sliding_keeps_the_id_and_announces_nothing(slid):
+    table = Table(SEVEN)
+    before = table.ids
+    assert table.show(slid) == []
+    assert table.ids == before
+    assert math.dist(table.tracker.cards[0].centre, (slid.x, slid.y)) < 6
+
+
+def test_a_card_slid_out_from_under_an_arm_is_the_same_card():
+    table, slid = Table(SEVEN), Lie("7H", 400, 200)
+    assert table.show(slid, arm=Box(40, 0, 260, 400), seconds=1) == []
+    assert table.show(slid, seconds=4) == []
+    assert len(table.tracker.cards) == 1
+
+
+def test_equal_cards_are_two_and_stay_two_when_split():
+    table, twin = Table(SEVEN), KING._replace(name="7H")
+    assert table.show(SEVEN, twin) == ["placed 7H"]
+    assert table.show(SEVEN, twin._replace(x=330, y=220)) == []
+    assert [round(card.centre[0], -1) for card in table.tracker.cards] == [150, 330]
+
+
+def test_a_card_is_remembered_under_an_arm_and_under_other_cards():
+    table = Table(SEVEN)
+    assert table.show(SEVEN, arm=Box(60, 0, 250, 400), seconds=6) == []
+    over = Lie("2C", 110, 175), Lie("KS", 195, 265)
+    assert sorted(table.show(SEVEN, *over, seconds=6)) == ["placed 2C", "placed KS"]
+    assert sorted(table.show(SEVEN)) == ["removed 2C", "removed KS"]
+    assert list(table.ids) == ["7H"]
+
+
+def test_squaring_up_a_hand_loses_no_card():
+    table = Table(SEVEN)
+    table.show(SEVEN, KING)
+    assert table.show(KING._replace(name="7H"), KING, seconds=5) == []
+    assert table.show(SEVEN, KING) == []
+
+
+def test_turning_keeps_the_id():
+    table = Table(SEVEN, HOLE)
+    hole = table.ids["??"]
+    assert table.show(SEVEN, Lie("AD", 400, 205)) == ["turned AD"]
+    assert table.ids["AD"] == hole
+    assert table.show(SEVEN, Lie("back", 405, 200)) == ["turned ??"]
+
+
+def test_a_swap_under_a_hand_is_a_removal_and_a_placing():
+    table = Table(SEVEN, KING)
+    swapped = KING._replace(name="AS")
+    assert table.show(SEVEN, swapped, arm=Box(100, 0, 280, 400)) == []
+    assert table.show(SEVEN, swapped) == ["removed KS", "placed AS"]
+
+
+def test_a_half_covered_pip_is_no_swap():
+    table = Table(KING)
+    assert table.show(KING._replace(name="KC")) == []
+    assert table.show(KING._replace(name="KH")) == ["removed KS", "placed KH"]
+
+
+def test_a_pile_of_backs_does_not_chatter():
+    table = Table(SEVEN, HOLE)
+    for step in range(5):
+        assert table.show(SEVEN, HOLE, Lie("back", 440 + step % 2 * 4, 198 + step, step - 2), seconds=0.6) == []
+
+
+def test_work_is_spread_over_frames_and_a_table_at_rest_needs_none(monkeypatch):
+    table, reads = Table(), []
+    read = search.nets()[1].read
+    monkeypatch.setattr(search.nets()[1], "read", lambda *given: reads.append(table.index) or read(*given))
+    row = [Lie(f"{rank}D", 100 * rank - 130, 200) for rank in range(2, 8)]
+    assert len(table.show(*row, seconds=3)) == 6
+    assert max(np.bincount(reads)) <= BUDGET / search.READ_COST
+    reads.clear()
+    assert table.show(*row) == reads == []
