@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks._support import show
-from benchmarks.tables import TABLES, table
+from benchmarks.tables import table
 from edge.appliance import Appliance
 from edge.config.load import parse_config
 from edge.domains.blackjack.counting import UNREAD
@@ -24,7 +24,7 @@ from edge.simulator.game.acts import Round
 from edge.simulator.noise import SOURCES, Transcript
 from edge.simulator.table.film import Film
 
-FIRST_SEED = 500
+FIRST_SEED, TABLES = 500, 21
 SLACK_SECONDS = 1.5
 QUANTILES = 200
 LEAST_FALSE = 10

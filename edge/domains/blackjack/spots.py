@@ -16,7 +16,8 @@ from edge.objects.chips.stack import Stack
 from edge.objects.chips.tracker import ChipTracker
 
 CALM_SECONDS = 0.3
-"""A visit's changes are gathered for this long, so that a second stack is not taken for a touch of the first."""
+"""A visit's changes are gathered for this long, so that a second stack is not taken for a touch of the first.
+While no stack has come or gone, it is twice as long."""
 LONGEST_VISIT_SECONDS = 2.5
 # Lengths are in chip radii.
 ON_TOP, BESIDE = 1.1, 3.8
@@ -117,7 +118,8 @@ class Spots:
                 continue
             if self._may_yet_show(spot, chips, sight):
                 spot.stirred = t
-            if t - spot.stirred >= CALM_SECONDS or t - spot.disturbed >= LONGEST_VISIT_SECONDS:
+            calm = CALM_SECONDS * (1 if len(spot.signature) != len(spot.stacks) else 2)
+            if t - spot.stirred >= calm or t - spot.disturbed >= LONGEST_VISIT_SECONDS:
                 yield from self._read(spot, {stack.id: Seen.of(stack) for stack in here}, spot.disturbed, t)
 
     def _may_yet_show(self, spot: Spot, chips: ChipTracker, sight: Sight) -> bool:
@@ -186,8 +188,15 @@ class Spots:
         if doer and doer.who == DEALER and difference.gone:
             yield from self._touch(spot, since, doer.at - 0.5)
         who, spot.judged, sure = doer or Doer(DEALER, t - 1, 0.6)
+        if who != DEALER and not difference.new and not difference.gone:
+            sure *= self._dwell(changed[0].centre, since, t)
         kind = self._dealers_act(spot, difference) if who == DEALER else self._players_act(spot, difference)
         yield TableEvent(kind, spot.judged, who, spot.seat, sure * min(stack.confidence for stack in changed))
+
+    def _dwell(self, place: Point, since: float, t: float) -> float:
+        """A chip can look different for other reasons than a hand that only waved at it."""
+        away, stop = self._arms.nearest(place, since, t, dealer=False)
+        return 0.8 + 0.2 * ramp(stop.rest, 0.1, 0.25) if stop and away < NEAR_PALMS else 1.0
 
     def _dealers_act(self, spot: Spot, difference: Difference) -> Kind:
         if len(difference.new) > len(difference.gone):
