@@ -1,0 +1,73 @@
+"""The real clips through `catwalk replay`: hands, moves, and CPU beside the usual OpenCV recipe."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks._recipes import packed, real_frames, usual
+from benchmarks._support import cpu_seconds, data, show
+
+CLIPS = ("baccarat-1.mp4", "baccarat-2.mp4", "blocks.mp4", "chess.avi")
+RECIPE_FRAMES = 30
+TIMED_REPLAYS = 3
+
+
+class Count(NamedTuple):
+    found: int
+    there: int
+    false: int
+
+    @property
+    def recall(self) -> float:
+        return self.found / self.there
+
+    @property
+    def precision(self) -> float:
+        return self.found / max(self.found + self.false, 1)
+
+
+def replay(clip: Path, *options: str) -> bytes:
+    command = [sys.executable, "-m", "edge.cli", "replay", str(clip), *options]
+    return subprocess.run(command, capture_output=True, check=True).stdout
+
+
+def score(clip: Path, labels: str, *options: str) -> Count:
+    """By the scorer that comes with the data."""
+    scorer = [sys.executable, str(clip.parents[2] / "score.py"), str(clip.with_suffix(f".{labels}.json"))]
+    line = subprocess.run(scorer, input=replay(clip, *options), capture_output=True, check=True).stdout.decode()
+    return Count(*map(int, re.findall(r"(\d+)/(\d+) found, (\d+) false", line)[0]))
+
+
+def pooled(counts: list[Count]) -> Count:
+    return Count(*map(sum, zip(*counts, strict=True)))
+
+
+def milliseconds(clip: Path) -> tuple[int, float, float]:
+    """The picture's height, then our analysis and the recipe, each for one frame."""
+    stats = [json.loads(replay(clip, "--stats").splitlines()[-1]) for _ in range(TIMED_REPLAYS)]
+    frames = real_frames(clip, None, RECIPE_FRAMES)
+    pictures = [packed(frame) for frame in frames]
+    recipe = cpu_seconds(lambda: list(map(usual, pictures)), TIMED_REPLAYS) / len(pictures)
+    return frames[0].height, 1e3 * min(run["analysis_cpu_s"] / run["frames"] for run in stats), 1e3 * recipe
+
+
+def run(arguments: list[str]) -> dict[str, object]:
+    clips = [data(f"clips/{name}") for name in CLIPS]
+    hands, times = [score(clip, "hands", "--hands") for clip in clips], [milliseconds(clip) for clip in clips]
+    rows = [
+        (clip.name, f"{height}p", f"{count.found}/{count.there}", count.false, ours, recipe, recipe / ours)
+        for clip, count, (height, ours, recipe) in zip(clips, hands, times, strict=True)
+    ]
+    show("Real clips", ("clip", "size", "hands", "false", "analysis, ms", "usual recipe, ms", "ratio"), rows)
+    moves = score(data("clips/chess.avi"), "moves")
+    return {
+        "hands_recall": pooled(hands).recall,
+        "hands_precision": pooled(hands).precision,
+        "worst_clip_recall": min(count.recall for count in hands),
+        "moves_recall": moves.recall,
+        "moves_precision": moves.precision,
+        "analysis_vs_usual": min(recipe / ours for height, ours, recipe in times if height >= 720),
+    }
