@@ -47,7 +47,7 @@ def sections(annotation: object) -> Iterator[type[BaseModel]]:
 
 def _keys(model: type[BaseModel]) -> Iterator[tuple[str, ...]]:
     for name, field in model.model_fields.items():
-        yield (name,)
+        yield (field.alias or name,)
         for section in sections(field.annotation):
             yield from ((name, *key) for key in _keys(section))
 

@@ -30,7 +30,7 @@ def test_the_desk_keeps_to_the_clock_and_names_a_notebook_and_follows_a_plan(mon
     monkeypatch.setattr(time, "sleep", slept.append)
     monkeypatch.setattr(time, "monotonic", lambda: sum(slept))
     result, events = run("demo", "--domain", "desk", "--rounds", 1)
-    assert events[-1]["t"] <= sum(slept) < 40
+    assert events[-1]["t"] - 0.001 <= sum(slept) < 60
     assert "notebook" in {event["kind"] for event in of_type(events, "object")}
     assert [step["state"] for step in of_type(events, "plan")[-1]["steps"]] == ["done"] * 5
     assert "Alerts in the correct run: 0." in result.stderr

@@ -51,6 +51,7 @@ class Desk:
         """The latest deeds, which a plan can be learned from."""
         self._habits = Habits(tree, self._memory.transitions, self.catalogue.kind_of)
         self._zones = ActivityZones()
+        self._taught, self._last_taught = {action.name for action in taught.actions}, deque[ActionEvent](maxlen=8)
         self._deeds = Deeds(zones, self.catalogue.objects.get)
         actions = {"press", *(action.name.casefold() for action in (*taught.actions, *shipped_actions().actions))}
         names = {zone.label.casefold() for zone in zones}
@@ -61,6 +62,8 @@ class Desk:
     def step(self, scene: Scene, events: Sequence[Event]) -> list[Event]:
         sight, t = scene.sight, scene.sight.frame.t
         told = [] if self._scene else self._start(scene)
+        if events:
+            self._last_taught += (e for e in events if isinstance(e, ActionEvent) and e.name in self._taught)
         for match, situation in self.watcher.step(t, sight.hands, scene.inventory.within):
             told += self._recognised(scene, match, situation)
         return self._digest(scene, events, told)
@@ -134,6 +137,8 @@ class Desk:
 
     def _recognised(self, scene: Scene, match: Match, situation: Situation) -> list[Event]:
         """An action where no article is known is kept back until it has been repeated there."""
+        if any(e.hand == match.hand and e.start < match.end and match.start < e.end for e in self._last_taught):
+            return []  # the user's own name for a motion comes first
         frame = scene.sight.frame
         action = scene.event(match._replace(article=situation.article, centre=situation.ground.centre))
         assert isinstance(action, ActionEvent)

@@ -3,7 +3,7 @@
 from math import dist
 
 from edge.domains.desk.classes import ClassTree
-from edge.domains.desk.deeds import Deed, Spot
+from edge.domains.desk.deeds import MAX_LIFTED, Deed, Spot
 from edge.domains.desk.events import PlanEvent, PlanState, StepProgress, StepState
 from edge.domains.desk.looks import clash
 from edge.domains.desk.plan import PLACES, Plan, Step, terminal
@@ -108,7 +108,7 @@ class Follower:
 
     def _stray(self, t: float, deed: Deed, expected: list[int]) -> list[Alert]:
         if deed.do == "pickup":  # it is judged by where the object goes
-            self._lifted[deed.object] = deed
+            self._lifted = dict([*self._lifted.items(), (deed.object, deed)][-MAX_LIFTED:])
             return []
         if mistaken := self._mistaken(deed, expected):
             self._do(mistaken[0])

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator, model_validator
 
 from edge.domains.desk.files import Name, read_toml
 from edge.domains.desk.looks import Colour
@@ -21,8 +21,17 @@ MAX_STATES = 280
 PLACES = {"move": {"from", "to"}, "pickup": {"from"}, "putdown": {"to"}}
 VERBS = {"pickup": "pick up", "putdown": "put down", "write": "write on", "erase": "erase on", "type": "type on"}
 VERBS |= {"flip_forward": "flip forward in", "flip_back": "flip back in", "cut": "cut on", "feed": "eat from"}
-Place = tuple[Coordinate, Coordinate] | Name
 Words = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]+$")]
+
+
+def _place(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return validate(value)
+    except ValidationError:
+        raise ValueError("should be a zone's name in quotes, or [x, y] with each from 0 to 1") from None
+
+
+Place = Annotated[tuple[Coordinate, Coordinate] | Name, WrapValidator(_place)]
 
 
 class Step(Settings):

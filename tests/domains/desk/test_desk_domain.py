@@ -6,10 +6,12 @@ import pytest
 
 from edge.appliance import Appliance
 from edge.domains.desk.attention import ALL
+from edge.domains.desk.domain import shipped_actions
 from edge.domains.desk.memory import FILE
 from edge.domains.settings import SceneSettings
 from edge.geometry import Box
 from edge.knowledge import Knowledge
+from edge.objects.action_library import Library
 from edge.simulator.desk_scripts import Bench, any_desk, zone
 
 GRAY = 3
@@ -81,3 +83,12 @@ def test_only_a_brief_touch_that_moves_nothing_is_a_press():
 def test_a_plan_that_names_a_missing_zone_is_not_followed_and_says_so():
     (told,) = watch(any_desk(GRAY), "plan", Appliance(SceneSettings(), Knowledge({"plan.toml": Bench.plan()})))
     assert (told.state, "button" in told.why) == ("unusable", True)
+
+
+def test_a_taught_action_silences_the_shipped_one_that_it_resembles(lesson):
+    mine = [
+        action.model_copy(update={"name": "sign"}) for action in shipped_actions().actions if action.name == "write"
+    ]
+    appliance = Appliance(SceneSettings(), Knowledge({"actions.json": Library(actions=tuple(mine))}))
+    names = [action.name for action in watch(lesson[0], "action", appliance)]
+    assert names == ["putdown", "flip_forward", "sign", "erase"]
