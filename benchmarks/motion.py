@@ -122,10 +122,10 @@ def ids_used(frames: Iterable[Frame], predict: bool) -> int:
 
 
 def _identities() -> dict[str, float]:
-    """The share of gaps after which the hand has the same id."""
+    """How many new ids one hand is given, for each gap."""
     return {
-        key: 1 - fmean((ids_used(with_gaps(seed, 6), predict) - 1) / 6 for seed in SEEDS)
-        for key, predict in (("ids_kept", True), ("ids_kept_without", False))
+        key: fmean((ids_used(with_gaps(seed, 6), predict) - 1) / 6 for seed in SEEDS)
+        for key, predict in (("new_ids", True), ("new_ids_without", False))
     }
 
 

@@ -29,7 +29,7 @@ class Extractor:
         return self._pipeline.next(frame)
 
     def expect(self, hand: int, shift: complex) -> None:
-        """In the next frame, a hidden hand is looked for this many pixels from where it was last seen."""
+        """In the next frame, a hidden hand may also turn up this many pixels from where it was last seen."""
         if self._pipeline:
             self._pipeline.tracker.expect(hand, shift / self._pipeline.grid.cell)
 

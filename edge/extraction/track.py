@@ -27,7 +27,7 @@ class Track:
     unseen: int = 0
     """Palm radii of its arm that do not show."""
     shift: complex | None = None
-    """How far it is expected to have gone while hidden, if something knows better than `velocity`."""
+    """How far it may have gone while hidden, by learned dynamics."""
 
     @property
     def is_young(self) -> bool:
@@ -42,14 +42,13 @@ class Track:
         return self.palm.odds > CERTAIN and self.looked == t and (self.moved == t or self.is_young)
 
     def predicted(self, t: float) -> complex:
-        if self.shift is not None:
-            return self.palm.centre + self.shift
         return self.palm.centre + self.velocity * min(t - self.looked, PREDICTION_S)
 
     def mismatch(self, palm: Palm, t: float) -> float:
         """In radii. Hands that have crossed are told apart by the way their arms point."""
         turned = abs(self.palm.forearm / self.palm.radius - palm.forearm / palm.radius)
-        return abs(self.predicted(t) - palm.centre) / palm.radius + 3 * turned
+        places = [self.predicted(t)] if self.shift is None else [self.predicted(t), self.palm.centre + self.shift]
+        return min(abs(place - palm.centre) for place in places) / palm.radius + 3 * turned
 
     def follow(self, palm: Palm, t: float) -> None:
         self.velocity += 0.8 * ((palm.centre - self.palm.centre) / max(t - self.looked, 0.01) - self.velocity)

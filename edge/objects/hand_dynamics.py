@@ -79,7 +79,7 @@ class Course:
 
     def _likeliest(self) -> Phase:
         self._catch_up()
-        phase = PHASES[self._filter.chances.reshape(-1, len(PHASES)).sum(axis=0).argmax()]
+        phase = PHASES[int(self._filter.chances.reshape(-1, len(PHASES)).sum(axis=0).argmax())]
         way = (self._points[-1] - self._points[0]) / forward(self._hand)
         if phase in ("rest", "work"):
             return phase

@@ -15,7 +15,7 @@ class MotionSettings(Settings):
     continuous: bool = False
     """Find taught hand actions that follow each other with no rest."""
     predict: bool = False
-    """Look for a hidden hand where learned dynamics expect it."""
+    """Know a hidden hand again where learned dynamics expect it."""
     phases: bool = False
     """Send a `phase` event when a hand starts to rest, reach, work or retract."""
     joints: bool = False
