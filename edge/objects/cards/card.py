@@ -51,6 +51,7 @@ class Card:
     suit_confidence: float = 0.0
     lost: set[Mark] = field(default_factory=set)
     """Its marks that were looked for and not found."""
+    lost_at: float = 0.0
     missed_at: float | None = None
     """Since when it has been neither seen nor under another card. It may be on its way to another place."""
     check_at: float | None = None

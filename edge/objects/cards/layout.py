@@ -61,7 +61,7 @@ class Layout:
                 marks[index] = again.after(mark)
             elif mark in sought:
                 card.lost.add(mark)
-                card.check_at = t if card.showing else None
+                card.lost_at, card.check_at = t, t if card.showing else None
         if tuple(marks) != card.sighting.marks:
             card.see(Sighting(tuple(marks)), t)
 
@@ -139,7 +139,9 @@ class Layout:
                 yield card
             elif card.may_be(new.sighting):
                 reach = SLIDE if UNREAD not in (card.rank, new.rank) else FLIP
-                if _distance(card, new) < reach and (card.showing or not card.face_up or not self._buried(card)):
+                # A card that slides, or its neighbour, often comes to lie over the place that it left.
+                long_buried = not card.showing and new.since - card.lost_at > PATIENCE_S and self._buried(card)
+                if _distance(card, new) < reach and not (long_buried and card.face_up):
                     yield card
             elif card.face_up != new.face_up and _distance(card, new) < (FLIP if new.face_up else 1):
                 yield card

@@ -80,6 +80,14 @@ def test_equal_cards_are_two_and_stay_two_when_split():
     assert [round(card.centre[0], -1) for card in table.tracker.cards] == [150, 330]
 
 
+def test_cards_slid_over_each_others_places_keep_their_ids():
+    row = [Lie("JS", 150, 200), Lie("QD", 245, 200), Lie("4C", 340, 200)]
+    table = Table(*row)
+    before = table.ids
+    assert table.show(*(card._replace(x=card.x + 60) for card in row), seconds=4) == []
+    assert table.ids == before
+
+
 def test_a_card_is_remembered_under_an_arm_and_under_other_cards():
     table = Table(SEVEN)
     assert table.show(SEVEN, arm=Box(60, 0, 250, 400), seconds=6) == []
