@@ -19,7 +19,7 @@ SHARES = {"A": 1 / 13, **{str(pips): 1 / 13 for pips in range(2, 10)}, "10": 4 /
 ANOTHER_FAULT = 0.02
 MISSED_UNAWARES = 2e-4
 """The odds that a hand has a card of which neither the reader nor the dealer's hand gave any sign."""
-MISREAD_WEIGHT = 10
+MISREAD_WEIGHT = 12
 UNLAID_WEIGHT = 20
 JUST_SWEPT_SECONDS = 3.0
 PEEK_SECONDS = 4.0
@@ -120,7 +120,7 @@ class Audit:
     def _alternatives(self, hand: Hand, until: float) -> Iterator[tuple[Hand, float]]:
         for place, card in enumerate(hand.cards):
             before, after = hand.cards[:place], hand.cards[place + 1 :]
-            odds = doubt(card.confidence) * MISREAD_WEIGHT + 0.1 * (1 - card.confidence)
+            odds = doubt(card.confidence) * MISREAD_WEIGHT
             yield replace(hand, cards=before + after), odds * (0.1 if card.laid else UNLAID_WEIGHT)
             for rank, share in SHARES.items():
                 yield replace(hand, cards=[*before, Card(rank, card.at), *after]), odds * share
