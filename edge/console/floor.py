@@ -13,6 +13,8 @@ from edge.console.table import RECENT_ROUNDS, Round, State, Table
 MAX_TABLES = 5000
 GRACE_S = 10.0
 """A restart, or a dropped connection, is over sooner than this and bothers nobody."""
+REVIEW_S = 0.2
+"""Each trouble is synced to the disk. When a whole floor fails, the rest wait for the next review."""
 TROUBLES = {
     "offline": "The device is offline, so nobody is watching this table.",
     "blind": "Nothing is being judged, because the camera's state is '{health}'.",
@@ -82,6 +84,8 @@ class Floor:
             elif now - since >= GRACE_S and present != self._raised.get(table.id, ("ok", 0))[0]:
                 self._clear(table, "The table is watched again." if present == "ok" else f"The table is now {present}.")
                 self._raise(table)
+                if time.monotonic() - now > REVIEW_S:
+                    return
 
     def _raise(self, table: Table) -> None:
         if why := TROUBLES.get(table.state):

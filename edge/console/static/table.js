@@ -36,7 +36,7 @@ function device({ pace, warnings }, vitals) {
   const { health, fps, cpu, rss_mb: memory, celsius, free_mb: free, outbox, dropped } = vitals;
   const rows = [
     ["Pace", pace && `${Math.round(pace)} rounds an hour`],
-    ["Camera", `${spaced(health)}, ${fps.toFixed(0)} frames a second`],
+    ["Camera", `${health === "ok" ? "OK" : spaced(health)}, ${fps.toFixed(0)} frames a second`],
     ["Processor", `${Math.round(100 * cpu)}% of a core`],
     ["Memory", `${memory} MB`],
     ["Temperature", celsius && `${celsius.toFixed(0)} °C`],
