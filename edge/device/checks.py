@@ -17,8 +17,8 @@ from edge.envelope import clock_synchronised
 from edge.events import Record
 
 HEAT_MARGIN = 5
-DIM, WHITE, GLARE = 45, 250, 0.15
-SPAN, FAINT_EDGE, SHARP = 8, 20, 0.24
+DIM, WHITE, GLARE = 35, 250, 0.15
+SPAN, FAINT_EDGE, SHARP = 8, 20, 0.2
 KEPT_RATE = 0.8
 ROOM_MB = 100
 BROKER_FIXES = {

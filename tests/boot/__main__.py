@@ -45,4 +45,5 @@ def main(seed):
     return not all(results)
 
 
-sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else random.randrange(10**6)))
+if __name__ == "__main__":
+    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else random.randrange(10**6)))

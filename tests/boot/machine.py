@@ -5,7 +5,6 @@ import os
 import re
 import secrets
 import subprocess
-from contextlib import suppress
 
 from benchmarks._rig.process import Cable
 from benchmarks._rig.waiting import until
@@ -78,13 +77,19 @@ class Machine:
     def status(self, condition=bool, what="the device"):
         """The first status on the UART that meets the condition."""
 
-        def answer():
-            assert self._process.poll() is None, "The machine has reset itself."
-            with suppress(TimeoutError):
-                self.uart.send(b"\x03")
-                return condition(status := self.uart.ask("status", timeout=3)) and status
+        start = len(self.uart.output)
 
-        return until(answer, what, PATIENCE_S, pause=0.5)
+        def heard():
+            assert self._process.poll() is None, "The machine has reset itself."
+            self.uart.send(b"\x03\r")
+            return b"catwalk> " in self.uart.output[start:]
+
+        def answer():
+            return condition(status := self.uart.ask("status", PATIENCE_S)) and status
+
+        # What is sent before the port is open is lost, and a slow guest must not be buried in questions.
+        until(heard, "the prompt", PATIENCE_S, pause=1)
+        return until(answer, what, PATIENCE_S, pause=1)
 
     def start(self, command):
         self._shell.send(f"{command}\n".encode())

@@ -70,7 +70,7 @@ class Story:
         return self.machine.status(lambda status: status["frames"] and condition(status), "frames")
 
     def _quota(self):
-        return self.machine.uart.ask("get", key="outbox.quota_mb")["value"]
+        return self.machine.uart.ask("get", PATIENCE_S, key="outbox.quota_mb")["value"]
 
     def a_blank_card_boots_and_answers_on_the_uart(self):
         start = time.monotonic()
@@ -92,13 +92,15 @@ class Story:
         self.machine.uart.type("\r")
         for keys, question in {**answers, password_of(DEVICE): "Paste"}.items():
             self.machine.uart.type(f"{keys}\r", question)
-        self.machine.uart.type(self.authority.replace("\n", "\r") + "\r", "Broker: connected")
+        self.machine.uart.type(self.authority.replace("\n", "\r") + "\r", "client certificate")
+        self.machine.uart.type("\r", "outcome: applied")
+        self.machine.status(lambda status: status["broker"]["connected"], "the broker")
         self.admin.await_online()
         assert until(lambda: self.admin.of_type("heartbeat"), "a heartbeat")[0]["device"] == DEVICE
 
     def it_reads_v4l2_frames(self):
         assert self._watching()["camera"]["size"] == [640, 360]
-        jpeg = np.frombuffer(base64.b64decode(self.admin.ask("snapshot")["data"]), np.uint8)
+        jpeg = np.frombuffer(base64.b64decode(self.admin.ask("snapshot", PATIENCE_S)["data"]), np.uint8)
         assert are_bars(cv2.imdecode(jpeg, cv2.IMREAD_COLOR)[300, 40::80])
 
     def every_raw_format_gives_the_same_colours(self):
@@ -127,7 +129,7 @@ class Story:
         ]
 
     def the_doctor_answers(self):
-        checks = self.admin.ask("doctor")["checks"]
+        checks = self.admin.ask("doctor", PATIENCE_S)["checks"]
         assert not [name for name in ("board", "camera", "light", "serial", "broker", "disk") if checks[name]["fix"]], (
             checks
         )
