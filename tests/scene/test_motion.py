@@ -13,9 +13,11 @@ from benchmarks import _gaps
 from benchmarks.motion import analysis, ids_used, signing, with_gaps
 from edge.config.load import parse_config
 from edge.errors import InputError
+from edge.extraction.sight import Hand
 from edge.knowledge import Knowledge
 from edge.objects.action_library import FILE, SHAPES_FILE
 from edge.objects.action_training import Recording, learn
+from edge.objects.continuous import Heirs, Moment
 from edge.objects.shape_library import Shapes
 from edge.objects.shape_training import learn_shapes
 from edge.scene.motion import describer
@@ -52,6 +54,16 @@ def test_actions_with_no_rests_are_found():
     found = events_of(analysis(knowledge, continuous=True), desk.frames(), "action")
     assert [event.name for event in found] == ["wipe", "flip", "stir"]
     assert [event.start for event in found] == pytest.approx([span.start for span in spans], abs=0.6)
+
+
+def test_a_new_id_carries_on_a_trail_only_where_and_when_one_ended():
+    def ids(t, **places):
+        hands = [Hand(int(name[1:]), (x, 0), (x, 0), 10, (x, 99), (0, 0)) for name, x in places.items()]
+        return [hand.id for hand in heirs.renamed(Moment(t, hands, {})).hands]
+
+    heirs = Heirs()
+    seen = [ids(0, h1=0), ids(0.1, h1=0, h2=10), ids(0.2, h3=5, h2=10), ids(0.3, h4=200), ids(2, h5=200)]
+    assert seen == [[1], [1, 2], [1, 2], [4], [5]]
 
 
 def test_signs_with_both_hands_are_told_from_another_side_of_the_table():
