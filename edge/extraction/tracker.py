@@ -59,7 +59,7 @@ class Tracker:
         palm = self._converge(guess, least=2, most=3)
         if not self._passes(palm, START, NEW_SIZE) or self.has_hand_at(palm) or len(self._tracks) >= MAX_HANDS:
             return None
-        lost = (track for track in self._tracks if track not in self.present)
+        lost = (track for track in self._tracks if track not in self.present or palm.holds(track.palm))
         track = min(lost, key=lambda track: track.mismatch(palm, t), default=None)
         if track and track.mismatch(palm, t) < REJOIN_RADII:
             track.follow(palm, t)
@@ -81,7 +81,9 @@ class Tracker:
         return any(track.palm.holds(palm) for track in self.present)
 
     def _admit(self, track: Track) -> None:
-        self.present = [other for other in self.present if not track.palm.holds(other.palm)] + [track]
+        self.present = [other for other in self.present if other is not track and not track.palm.holds(other.palm)] + [
+            track
+        ]
 
     def _feel(self, track: Track, t: float) -> float:
         """Notes whether the hand is moving, and returns how long a look at it can wait."""
