@@ -8,7 +8,7 @@ from edge.extraction.sight import Sight
 from edge.geometry import Box
 from edge.objects.cards.finder import Tile, tiles
 from edge.objects.cards.glance import has_contrast, has_paper
-from edge.objects.cards.search import cost_of, shrinks
+from edge.objects.cards.search import shrinks
 
 NARROWEST, BEST_WIDTH = 56, 46
 """A card's width: the least in the picture, and the best in the finder's view."""
@@ -21,8 +21,8 @@ GATHER = 10
 LEAST_CHANGE = 0.3
 """In card widths. A smaller change may alter a known mark, but brings no new one."""
 MOST_TILES, MOST_WAITING, MOST_PUT_OFF = 10, 256, 1024
-IDLE_WORK_A_SECOND, IDLE_SAVINGS_S = 1.0, 5.0
-"""With no cards in play, places that show no paper get only so much work, in the unit of `search`."""
+IDLE_WORK_A_SECOND, IDLE_SAVINGS_S = 3.0, 5.0
+"""With no cards in play or expected, the search gets only so much work, in the unit of `search`."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,9 @@ class Agenda:
         self.errands: list[Errand] = []
         self._survey: list[Tile] = []
         """What is left of changes too large for one look, such as the whole picture. The last is the next."""
+        self._likely: list[Tile] = []
         self._unlikely: list[Tile] = []
-        """Tiles with no paper in them. One may yet hold a back."""
+        """Tiles that wait for their share of idle time, with paper in them and without. The latter may hold a back."""
         self._idle_until = -math.inf
 
     def add(self, box: Box, t: float) -> None:
@@ -80,14 +81,17 @@ class Agenda:
         return None
 
     def next_put_off(self, sight: Sight) -> tuple[Box, list[Tile]] | None:
+        if not self.in_play and sight.frame.t < self._idle_until:
+            return None
+        if tile := self._pop(self._likely):
+            return tile.core, [tile]
         if tile := self._pop(self._survey):
             return tile.core, self._worthwhile(sight, tile.core, [tile], expected=False)
-        t = sight.frame.t
-        if (self.in_play or t >= self._idle_until) and (tile := self._pop(self._unlikely)):
-            rest = 0 if self.in_play else cost_of(tile) / IDLE_WORK_A_SECOND
-            self._idle_until = max(self._idle_until, t - IDLE_SAVINGS_S) + rest
-            return tile.core, [tile]
-        return None
+        return (tile.core, [tile]) if (tile := self._pop(self._unlikely)) else None
+
+    def charge(self, work: float, t: float) -> None:
+        if not self.in_play:
+            self._idle_until = max(self._idle_until, t - IDLE_SAVINGS_S) + work / IDLE_WORK_A_SECOND
 
     def _pop(self, waiting: list[Tile]) -> Tile | None:
         """The next tile whose scale can still be right."""
@@ -98,13 +102,16 @@ class Agenda:
         return None
 
     def _worthwhile(self, sight: Sight, box: Box, planned: list[Tile], expected: bool) -> list[Tile]:
-        """The tiles to search now. Where no cards are in play or expected, those without paper are put off."""
+        """The tiles to search now. Where no cards are in play or expected, they queue, those with paper first."""
         if not has_contrast(sight.frame, box):
             return []
-        likely = [tile for tile in planned if self.in_play or expected or has_paper(sight.frame, tile)]
-        self._unlikely += [tile for tile in planned if tile not in likely]
-        del self._unlikely[:-MOST_PUT_OFF]
-        return likely
+        if self.in_play or expected:
+            return planned
+        for tile in planned:
+            queue = self._likely if has_paper(sight.frame, tile) else self._unlikely
+            queue.append(tile)
+            del queue[:-MOST_PUT_OFF]
+        return []
 
     def _tiles(self, box: Box, picture: Box) -> list[Tile]:
         if self.card_width:

@@ -7,6 +7,7 @@ from statistics import median
 
 from edge.extraction.sight import Sight
 from edge.geometry import Box
+from edge.objects.cards import UNREAD
 from edge.objects.cards.agenda import Agenda
 from edge.objects.cards.card import Card, CardEvent
 from edge.objects.cards.finder import Proposal, Tile
@@ -62,7 +63,10 @@ class CardTracker:
             return []
         self.version += 1
         unread = [errand.box for errand in self._agenda.errands]
-        return list(self._layout.decide(sight, [sight.frame.box] if self._look else unread))
+        events = list(self._layout.decide(sight, [sight.frame.box] if self._look else unread))
+        if events:
+            self._size_deck(sight)
+        return events
 
     def _size_deck(self, sight: Sight) -> None:
         """Until a card is measured, hands give a guess that is good enough for the finder."""
@@ -73,7 +77,8 @@ class CardTracker:
         if not self._deck_width:
             self._palms.extend(hand.radius for hand in sight.hands)
         guess = WIDTH_IN_PALMS * median(self._palms) if len(self._palms) >= LEAST_PALMS else None
-        self._agenda.card_width, self._agenda.in_play = self._deck_width or guess, bool(self._deck_width)
+        self._agenda.card_width = self._deck_width or guess
+        self._agenda.in_play = bool(self._deck_width) or any(card.rank != UNREAD for card in self.cards)
 
     def _work(self, sight: Sight, attention: Sequence[Box]) -> None:
         spent = 0.0
@@ -82,6 +87,7 @@ class CardTracker:
             if not self._look:
                 return
             spent += self._next_cost or LOOK_COST
+            self._agenda.charge(self._next_cost, sight.frame.t)
             self._next_cost = next(self._look, 0.0)
             if not self._next_cost:
                 self._look = None
