@@ -68,6 +68,7 @@ class Ledger:
         self.stakes: dict[int, float | None] = {}
         self.insured: dict[int, float] = {}
         self.insurance_paid: set[int] = set()
+        self.counted: set[int] = set()
         self.raised: dict[int, float] = {}
         """By seat, when a stack was last put beside the wager."""
         self.settlements: list[TableEvent] = []
@@ -122,6 +123,8 @@ class Ledger:
                 self.insurance_paid.add(event.seat)
             case "insure":
                 self.insured[event.seat] = event.at
+            case "count":
+                self.counted.add(event.seat)
             case "pay" | "take" | "left":
                 self.settlements.append(event)
 

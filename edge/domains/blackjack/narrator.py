@@ -190,7 +190,8 @@ class Narrator:
         readings = {str(event.kind): 1.0}
         if event.kind in ("touch", "cap"):
             readings |= {play: RAISE_SEEN_AS_TOUCH * odds for play, odds in self._raises(event).items()}
-        if any(self._ledger.dealer.revealed < act.at < event.at for act in self._ledger.settlements):
+        settling = any(self._ledger.dealer.revealed < act.at < event.at for act in self._ledger.settlements)
+        if settling or (event.kind == "pinch" and event.seat in self._ledger.counted):
             readings["collect"] = 1.0
         return [Symbol(event.seat, readings, doubt(event.confidence), event.at, accusations.by_player(event))]
 

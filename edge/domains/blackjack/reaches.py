@@ -9,7 +9,7 @@ from edge.domains.blackjack.piles import Piles
 from edge.domains.blackjack.table_events import DEALER, TableEvent
 from edge.objects.chips.stack import Stack
 
-LEAST_STOP_SECONDS, SURE_STOP_SECONDS = 0.1, 0.35
+LEAST_STOP_SECONDS, SURE_STOP_SECONDS = 0.1, 0.33
 LEANING = 0.25
 INSURING_SECONDS = 2.0
 WAIT_SECONDS = 0.9
@@ -35,7 +35,7 @@ class Reaches:
             return
         elif covered := self._covered(stop, piles):
             away, seat = covered
-            sure = stop.trust * (0.4 + 0.58 * lasting * ramp(away, 1.0, 0.6))
+            sure = stop.trust * (0.4 + 0.58 * lasting * ramp(away, 1.0, 0.63))
             self._waiting.append((stop, TableEvent("handle", stop.at, stop.who, seat, sure)))
 
     def insurance(self, stacks: Sequence[Stack], offered: bool) -> Iterator[TableEvent]:

@@ -222,7 +222,7 @@ class Spots:
             away, stop = self._arms.nearest(wager.centre, since, t, dealer=False)
             if stop and stop.start > spot.judged and away < 1.5 and stop.seconds > 0.1:
                 spot.judged = stop.at
-                sure = 0.4 + 0.58 * ramp(away, 1.5, 0.8) * ramp(stop.rest, 0.15, 0.35)
+                sure = 0.4 + 0.58 * ramp(away, 1.5, 0.85) * ramp(stop.rest, 0.15, 0.33)
                 yield TableEvent("touch", stop.at, stop.who, spot.seat, sure * stop.trust)
 
     def _first_chips(self, spot: Spot, new: list[Seen], since: float, t: float) -> Iterator[TableEvent]:
@@ -251,7 +251,7 @@ class Spots:
             sure = 0.6 + 0.399 * ramp(away, far, near) * ramp(rival - away, 0, 0.8)
             doers.append(Doer(stop.who, stop.at, stop.trust * sure))
         if plain and (approach := self._approaches.last(spot.seat, since)):
-            doers.append(Doer(DEALER if approach.by_dealer else spot.seat, approach.at, 0.95))
+            doers.append(Doer(DEALER if approach.by_dealer else spot.seat, approach.at, 0.96))
         if len({doer.who == DEALER for doer in doers}) > 1:
             return max(doers, key=attrgetter("confidence"))._replace(confidence=0.7)
         return max(doers, key=attrgetter("confidence"), default=None)
