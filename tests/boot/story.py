@@ -164,6 +164,7 @@ class Story:
         self.broker.stop()
         self._leave_files()
         for cut in range(10):
+            print(f"     cut {cut + 1}", flush=True)
             self.machine.power_on()
             if cut in CUTS_WHILE_BOOTING:
                 time.sleep(self.chance.uniform(0.3, 1) * self.boot_s)
