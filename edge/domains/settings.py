@@ -20,7 +20,7 @@ class SceneSettings(Settings):
     rules: Rules = Rules()
     chips: ChipSettings = ChipSettings()
     motion: MotionSettings = MotionSettings()
-    zones: Annotated[list[Zone], Field(max_length=MAX_ZONES)] = []
+    zones: list[Zone] = Field([], max_length=MAX_ZONES)
 
     @model_validator(mode="after")
     def _suits_the_domain(self) -> Self:
