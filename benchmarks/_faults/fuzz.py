@@ -9,16 +9,19 @@ from contextlib import suppress
 from importlib.resources import files
 
 from benchmarks._faults import malformed
+from benchmarks._rig.process import ROOT
 from benchmarks._rig.site import Figures, Site
 from benchmarks._rig.waiting import until
 from edge.analysis import Analysis
 from edge.camera.source import open_source
 from edge.config.store import ConfigStore
 from edge.domains.blackjack import grammar
+from edge.domains.desk import classes, plan
 from edge.domains.settings import SceneSettings
 from edge.errors import InputError
 from edge.knowledge import READERS, Knowledge
 from edge.objects import action_library
+from edge.objects.shape_library import Shapes
 
 BATCH = 100
 
@@ -93,6 +96,9 @@ def samples(site: Site) -> dict[str, bytes]:
     return analysis.learned() | {
         grammar.FILE: (shipped / "grammars" / grammar.FILE).read_bytes(),
         action_library.FILE: (shipped / "signals.json").read_bytes(),
+        action_library.SHAPES_FILE: Shapes().dump(),
+        classes.FILE: (ROOT / "config/classes/office.toml").read_bytes(),
+        plan.FILE: (ROOT / "config/plans/load-a-cd.toml").read_bytes(),
     }
 
 

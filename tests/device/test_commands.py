@@ -21,9 +21,9 @@ def test_everyday_commands(online, admin):
     picture = np.frombuffer(base64.b64decode(admin.ask("snapshot", width=80)["data"]), np.uint8)
     assert cv2.imdecode(picture, cv2.IMREAD_COLOR).shape == (60, 80, 3)
     analysis = online.parts.watch._appliance.analysis
-    extractor = analysis.extractor
+    skin = analysis.extractor.skin
     assert admin.ask("relearn")["ok"]
-    assert analysis.extractor is not extractor
+    assert analysis.extractor.skin is not skin
     assert admin.ask("confirm")["ok"]
 
 
