@@ -17,6 +17,7 @@ from edge.scene.inventory import Inventory
 PAST_S = 20.0
 EDGE_RADII = 2.7  # at the edge of the picture, the hand is lost from view about this far before it gets there
 WAIT_S = 1.2  # for the place that a thing came from to be uncovered
+FLICKER_S = 0.12
 CARRY_S = 120.0
 MAX_CARRIED = 32
 LONGEST_PRESS_S = 1.5  # a longer contact is not worth judging
@@ -57,10 +58,6 @@ class Touch(NamedTuple):
     covered: float
 
 
-def _lasting(visits: list[Visit]) -> list[Visit]:
-    return [visit for visit in visits if visit.end > visit.start]
-
-
 class Moves:
     def __init__(self, inventory: Inventory) -> None:
         self._inventory, self._handling = inventory, shipped_handling()
@@ -89,7 +86,7 @@ class Moves:
 
     def _notice(self, place: Displacement, picture: Box, t: float) -> None:
         there = visits(self._past, place.box, place.since)
-        seen = _lasting(there) or _lasting(self._visits_at_edge(place, picture))
+        seen = self._lasting(there) or self._lasting(self._visits_at_edge(place, picture))
         holders = {move.verdict.hand for move, _ in self._carried}  # for these, one glimpse at the place will do
         there = seen + [visit for visit in there if visit not in seen and visit.hand in holders]
         pickup = self._handling.likeliest("pickup", seen) if place.left else None
@@ -101,6 +98,15 @@ class Moves:
                 self._recent.append(move)
         if not moves and place.left and (article := self._found_at(place.box)):
             self._inventory.take(article)  # the light changed, or it was knocked: nobody is said to have done it
+
+    def _lasting(self, there: list[Visit]) -> list[Visit]:
+        """Those of more than one frame. A hand that was seen for only a moment in all is a flicker of light."""
+
+        def is_real(id_: int) -> bool:
+            times = [t for t, hands in self._past for hand in hands if hand.id == id_]
+            return times[-1] - times[0] > FLICKER_S
+
+        return [visit for visit in there if visit.end > visit.start and is_real(visit.hand)]
 
     def _visits_at_edge(self, place: Displacement, picture: Box) -> list[Visit]:
         """Of hands that came into view or went out of it nearby, just as the place was disturbed."""
