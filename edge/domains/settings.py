@@ -1,6 +1,6 @@
 """The [scene] section of a config."""
 
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 

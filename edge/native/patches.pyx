@@ -63,7 +63,8 @@ cdef int rest_needed(const Blob *blob, const Patch *patch, int palm) noexcept no
 cdef inline bint may_be_someone(const Blob *blob, const Patch *patch, int rows, int columns, int palm) noexcept nogil:
     """Whatever comes in from the edge is given time to leave again. The place that it has left is not."""
     cdef bint at_edge = blob.left == 0 or blob.top == 0 or blob.right == columns or blob.bottom == rows
-    return at_edge and blob.area > 2 * palm and patch.age < EDGE_WAIT and patch.stands_out > patch.stood_out + 4 * blob.area
+    cdef bint has_come = patch.stands_out > patch.stood_out + 4 * blob.area
+    return at_edge and has_come and blob.area > 2 * palm and patch.age < EDGE_WAIT
 
 
 def settle(
