@@ -59,6 +59,6 @@ class TableEvent(NamedTuple):
 
 
 def doubt(confidence: float) -> float:
-    """The odds that an event told with this confidence did not happen. On video, true ones are nearly all above 0.95."""
+    """The odds that an event of this confidence did not happen. On video, true ones are nearly all above 0.95."""
     against = (1 - confidence) / max(confidence, 0.1)
     return min(2e-5 + 3 * against**3, 0.03)
