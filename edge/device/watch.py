@@ -137,11 +137,9 @@ class Watch:
 
     def relearn(self) -> None:
         with self._between_frames():
-            learned = self._appliance.analysis.learned()
             self._appliance.analysis.relearn()
-        for name in learned:
-            with suppress(OSError):
-                self._memory.remove(name)
+        with suppress(OSError):
+            self.save_learned()
         self._knowledge = self._memory.knowledge()
 
     def confirm_view(self) -> None:
