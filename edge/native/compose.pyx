@@ -51,7 +51,7 @@ def lay(
             u, v = <int> ((row_u + first * right.real) * 65536), <int> ((row_v + first * right.imag) * 65536)
             for x in range(<Py_ssize_t> first, <Py_ssize_t> last + 1):
                 near = &sprite[v >> 16, u >> 16]
-                if near[0] | near[width + 1]:
+                if near[0] | near[1] | near[width] | near[width + 1]:
                     share = u >> 8 & 255
                     colour = mix(
                         mix(spread(near[0]), spread(near[1]), share),

@@ -27,7 +27,7 @@ def read_until(camera, done):
 class Device:
     """Stands in for a driver: each opening gives one frame and then does `then`."""
 
-    live, name = True, "camera"
+    live, name, fps = True, "camera", 10
 
     def __init__(self, then):
         self.then, self.opened = then, []
