@@ -28,8 +28,8 @@ def primaries(full_range: bool) -> Array:
 class Background:
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
-        self.picture, self.former = grid.now.copy(), grid.now.copy()
-        """`former` is the picture before its latest changes, kept in the same light."""
+        self.picture = grid.now.copy()
+        self._lit = [self.picture]
         self.marks: Image = np.zeros(grid.shape, np.uint8)
         self.clocks: Image = np.zeros((2, *grid.shape), np.uint8)
         self.texture: Image = np.zeros(grid.shape, np.uint8)
@@ -52,6 +52,11 @@ class Background:
         )  # fmt: skip
         self._tick = tick
 
+    def copy_in_same_light(self) -> Image:
+        """A copy of `picture` that goes on following the exposure."""
+        self._lit.append(self.picture.copy())
+        return self._lit[-1]
+
     def retexture(self, left: int, top: int, right: int, bottom: int) -> None:
         """Call this after changing that part of `picture`."""
         part = np.s_[max(top - 2, 0) : bottom + 2, max(left - 2, 0) : min(right + 2, self._grid.columns)]
@@ -70,6 +75,6 @@ class Background:
 
     def _relight(self, gains: list[int]) -> None:
         relight = primaries(self._grid.black == 0) @ np.array([*gains, colours.UNITY]) / colours.UNITY
-        for picture in (self.picture, self.former):
+        for picture in self._lit:
             seen = picture[:, :, : self._grid.columns]
             seen[:] = cv2.split(cv2.transform(cv2.merge(list(seen)), relight))

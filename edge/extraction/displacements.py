@@ -28,6 +28,7 @@ LEAST_CONTRAST = 18
 class Displacements:
     def __init__(self, grid: Grid, background: Background) -> None:
         self._grid, self._background = grid, background
+        self._former = background.copy_in_same_light()
         self._blobs = Blobs(grid.shape)
         self._marks, self._clocks = np.zeros_like(background.marks), np.zeros_like(background.clocks)
         self._since = np.full(grid.shape, np.inf)
@@ -35,7 +36,7 @@ class Displacements:
 
     def before_settling(self) -> None:
         if self._due == math.inf:
-            self._background.former[:] = self._background.picture
+            self._former[:] = self._background.picture
 
     def step(self, changes: list[Change], t: float, palm_radius: float) -> list[Displacement]:
         for change in changes:
@@ -52,14 +53,14 @@ class Displacements:
                 continue
             if thing := self._judge(blob, around, palm_radius):
                 found.append(thing)
-            self._background.former[:, *around] = self._background.picture[:, *around]
+            self._former[:, *around] = self._background.picture[:, *around]
             self._since[around] = np.inf
         return found
 
     def _let_go(self, part: tuple[slice, slice], t: float) -> None:
         """A wide change of light may never be calm all over, and would hide the things that are put down in it."""
         old = self._since[part] < t - PATIENCE_S
-        np.copyto(self._background.former[:, *part], self._background.picture[:, *part], where=old)
+        np.copyto(self._former[:, *part], self._background.picture[:, *part], where=old)
         self._since[part][old] = np.inf
 
     def _note(self, part: tuple[slice, slice], t: float) -> None:
@@ -71,7 +72,7 @@ class Displacements:
     def _differences(self, least_area: float) -> list[list[int]]:
         background, picture = self._background, self._background.picture
         simd.compare(
-            picture, picture, background.former, background.texture, self._clocks, self._marks,
+            picture, picture, self._former, background.texture, self._clocks, self._marks,
             self._grid.black, int(background.noise), 0, True,
         )  # fmt: skip
         self._since[self._marks == 0] = np.inf
@@ -87,7 +88,7 @@ class Displacements:
         since = self._since[around][differs]
         if not max(LEAST_AREA * palm_radius**2, 3) < len(since) < differs.size:
             return None
-        now, before = (unlikeness(p[:, *around], differs) for p in (self._background.picture, self._background.former))
+        now, before = (unlikeness(p[:, *around], differs) for p in (self._background.picture, self._former))
         if max(now, before) < LEAST_CONTRAST:
             return None
         return Displacement(

@@ -20,8 +20,10 @@ GATHER = 10
 """Changes this many pixels apart may make one errand."""
 LEAST_CHANGE = 0.3
 """In card widths. A smaller change may alter a known mark, but brings no new one."""
+LEAST_FIRST_CHANGE = 0.8
+"""The first card on a table overlaps no other, so most of it settles at once."""
 MOST_TILES, MOST_WAITING, MOST_PUT_OFF = 10, 256, 1024
-IDLE_WORK_A_SECOND, IDLE_SAVINGS_S = 3.0, 5.0
+IDLE_WORK_A_SECOND, IDLE_SAVINGS_S = 1.5, 4.0
 """With no cards in play or expected, the search gets only so much work, in the unit of `search`."""
 
 
@@ -70,7 +72,8 @@ class Agenda:
         if not errand:
             return None
         self.errands.remove(errand)
-        if max(errand.box.width, errand.box.height) < LEAST_CHANGE * (self.card_width or NARROWEST):
+        least = LEAST_CHANGE if self.in_play or attention else LEAST_FIRST_CHANGE
+        if max(errand.box.width, errand.box.height) < least * (self.card_width or NARROWEST):
             return errand.box, []
         planned = self._tiles(errand.box, sight.frame.box)
         if len(planned) <= MOST_TILES:
