@@ -17,6 +17,7 @@ STIRRING, BUSY = 0.004, 0.04
 STIRRING_S, STILL_S = 0.09, 0.4
 JUST_LOST_S, MEMORY_S = 0.2, 0.6
 REJOIN_RADII = 6.0
+FASTEST_RADII_A_SECOND = 45.0  # about 2 m/s; at a low frame rate, one step is more than REJOIN_RADII
 LIFELESS_S, LIFELESS_IN_BACKGROUND_S = 300.0, 10.0
 # A hand may be this many times larger or smaller than usual: when it is new, and when it is being followed.
 NEW_SIZE, FOLLOWED_SIZE = 1.6, 1.9
@@ -32,9 +33,11 @@ class Tracker:
         """The hands seen in this frame."""
         self.usual_radius = 0.0
         """Zero until a hand has been seen. The camera is fixed, so all hands are near one size."""
+        self._t = self._interval = 0.0
         self._radii: deque[float] = deque(maxlen=SIZES_KEPT)
 
     def follow(self, t: float) -> None:
+        self._t, self._interval = t, t - self._t
         self._tracks = [track for track in self._tracks if 0 <= t - track.seen <= MEMORY_S]
         before, self.present, found = self.present, [], []
         for track in self._tracks:
@@ -61,7 +64,7 @@ class Tracker:
             return None
         lost = (track for track in self._tracks if track not in self.present or palm.holds(track.palm))
         track = min(lost, key=lambda track: track.mismatch(palm, t), default=None)
-        if track and track.mismatch(palm, t) < REJOIN_RADII:
+        if track and track.mismatch(palm, t) < max(REJOIN_RADII, FASTEST_RADII_A_SECOND * self._interval):
             track.follow(palm, t)
         else:
             track = Track(next(self._ids), palm, palm.odds, seen=t, looked=t, moved=t)

@@ -75,16 +75,23 @@ def test_a_hand_at_rest_does_not_fade_into_the_table():
     assert len(ids(assert_follows(desk))) == 1
 
 
-def test_jumps_of_light_and_a_leaning_head_are_no_hands():
+def test_a_hand_is_found_after_jumps_of_light_and_is_still_followed_after_another():
     desk = Desk(5, surface="pine")
     desk.relight(Light((0.55, 0.6, 0.75)))
     desk.wait(1)
     desk.relight(Light((1.1, 1.05, 1)))
-    desk.rest((0.6, 0.5), 3)
-    desk.clock = 4
+    desk.rest((0.6, 0.5), 5)
+    desk.clock = 4.2
     desk.relight(Light((0.7, 0.7, 0.7)))
+    assert len(ids(assert_follows(desk))) == 1
+
+
+def test_a_leaning_head_is_no_hand():
+    desk = Desk(5, surface="pine")
+    desk.rest((0.6, 0.5), 1)
+    leans_at = desk.clock
     desk.lean(3)
-    assert_follows(desk)
+    assert not any(event.hands for event in assert_follows(desk) if event.t > leans_at)
 
 
 def test_crossing_arms_keep_their_identities():
