@@ -62,7 +62,7 @@ class Analysis:
 
     def _end_actions(self) -> list[Event]:
         events = self.scene.finish() + (self._motion.finish() if self._motion else [])
-        return events + self.domain.hear(events) if isinstance(self.domain, Desk) else events
+        return events + self.domain.hear(events)
 
     def relearn(self) -> None:
         """Forgets the background and the skin table."""
@@ -70,7 +70,4 @@ class Analysis:
 
     def learned(self) -> dict[str, bytes]:
         """Files for the models folder, by name."""
-        files = {skin_file.FILE: skin_file.write_skin(self.extractor.skin.on_hands)}
-        if isinstance(self.domain, Desk):
-            files[memory.FILE] = self.domain.memory().model_dump_json().encode()
-        return files
+        return {skin_file.FILE: skin_file.write_skin(self.extractor.skin.on_hands), **self.domain.learned()}

@@ -25,6 +25,9 @@ class Domain(Protocol):
     def step(self, scene: "Scene", events: Sequence[Event]) -> list[Event]:
         """Called on every frame with the scene's events of that frame. Returns the domain's own."""
 
+    def hear(self, events: Sequence[Event]) -> list[Event]:
+        """Called before `suspend` and `finish`, with the scene's events that have no frame."""
+
     def suspend(self, t: float) -> list[Event]:
         """The picture cannot be trusted from `t` until the next step."""
 
@@ -33,6 +36,9 @@ class Domain(Protocol):
 
     def attention(self) -> Sequence[Box]:
         """Where something is expected to happen next."""
+
+    def learned(self) -> dict[str, bytes]:
+        """Files for the models folder, by name."""
 
 
 class Scene:

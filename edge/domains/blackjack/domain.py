@@ -49,6 +49,10 @@ class Blackjack:
         self._attend(self._watcher.layout)
         return told
 
+    def hear(self, events: Sequence[Event]) -> list[Event]:
+        """A round is followed from hands, cards and chips, not from contacts and actions."""
+        return []
+
     def suspend(self, t: float) -> list[Event]:
         """What was proved while the picture was good is still reported."""
         self._blind = True
@@ -59,6 +63,9 @@ class Blackjack:
 
     def attention(self) -> Sequence[Box]:
         return self._attention
+
+    def learned(self) -> dict[str, bytes]:
+        return {}
 
     def _hear(self, event: TableEvent, watcher: Watcher, now: float) -> list[Event]:
         told = self._referee.hear(event, now)

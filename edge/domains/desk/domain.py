@@ -13,7 +13,7 @@ from edge.domains.desk.deeds import Deed, Deeds
 from edge.domains.desk.events import PlanEvent
 from edge.domains.desk.follower import Follower
 from edge.domains.desk.habits import Habits
-from edge.domains.desk.memory import MAX_OBJECTS, Memory
+from edge.domains.desk.memory import FILE, MAX_OBJECTS, Memory
 from edge.domains.desk.plan import MAX_STEPS, Plan
 from edge.events import Event
 from edge.geometry import Box
@@ -83,6 +83,9 @@ class Desk:
 
     def attention(self) -> Sequence[Box]:
         return ()
+
+    def learned(self) -> dict[str, bytes]:
+        return {FILE: self.memory().model_dump_json().encode()}
 
     def memory(self) -> Memory:
         if self._scene is None:
