@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks._support import data
 from edge.extraction.sight import Hand
 from edge.geometry import Array
-from edge.objects.hand_dynamics import Course
+from edge.objects.dynamics.course import Course
 
 FPS, SEEN, GAP, EVERY = 30, 20, 9, 80
 RADII_A_BOX = 3

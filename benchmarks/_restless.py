@@ -4,11 +4,11 @@ from random import Random
 from typing import NamedTuple, get_args
 
 from edge.extraction.extractor import Extractor
-from edge.objects.action_library import Library
-from edge.objects.action_training import Recording, Span, learn
-from edge.objects.actions import Match
-from edge.objects.continuous import RATE, ContinuousActions, Moment
-from edge.objects.silhouettes import Arms, Describer, Segment
+from edge.objects.actions.library import Library
+from edge.objects.actions.tracker import Match
+from edge.objects.actions.training import Recording, Span, learn
+from edge.objects.dynamics.continuous import RATE, ContinuousActions, Moment
+from edge.objects.shapes.silhouettes import Arms, Describer, Segment
 from edge.simulator.desk import FACING, GESTURES, Desk, Side
 from edge.simulator.desk_art import Surface
 from edge.simulator.flowing import fidget, in_a_row

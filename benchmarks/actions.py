@@ -7,8 +7,8 @@ from edge.analysis import Analysis
 from edge.domains.settings import SceneSettings
 from edge.extraction.sight import Hand
 from edge.knowledge import Knowledge
-from edge.objects.action_training import Recording, Span, learn
-from edge.objects.actions import Match
+from edge.objects.actions.tracker import Match
+from edge.objects.actions.training import Recording, Span, learn
 from edge.simulator.desk import GESTURES, Desk, Side
 from edge.simulator.desk_art import Surface
 

@@ -9,7 +9,7 @@ from benchmarks._support import show
 from edge.geometry import Array
 from edge.models.hmm_bank import Bank
 from edge.models.hmm_shapes import STEPS, Shape, learn_shape
-from edge.objects.action_training import TOLERANCE
+from edge.objects.actions.training import TOLERANCE
 
 EXAMPLES = 20
 FEW = 3

@@ -19,13 +19,13 @@ from edge.camera.frame import Frame
 from edge.domains.settings import SceneSettings
 from edge.events import Event
 from edge.knowledge import Knowledge
-from edge.objects.action_library import FILE, SHAPES_FILE
-from edge.objects.action_training import Span, learn
-from edge.objects.motion_settings import MotionSettings
-from edge.objects.shape_library import Shapes
-from edge.objects.shape_training import learn_shapes, shown
-from edge.objects.silhouettes import PATCH, Arms, Segment
+from edge.objects.actions.library import FILE, SHAPES_FILE
+from edge.objects.actions.training import Span, learn
+from edge.objects.shapes.library import Shapes
+from edge.objects.shapes.silhouettes import PATCH, Arms, Segment
+from edge.objects.shapes.training import learn_shapes, shown
 from edge.scene.motion import JointsEvent, PhaseEvent, describer
+from edge.scene.motion_settings import MotionSettings
 from edge.simulator.desk import FACING, GESTURES, Desk, Side
 from edge.simulator.desk_art import Surface
 from edge.simulator.flowing import SIGNS, fidget, in_a_row, with_both_hands

@@ -13,9 +13,9 @@ from edge.extraction import skin_file
 from edge.extraction.extractor import Extractor
 from edge.extraction.skin import Skin
 from edge.knowledge import Knowledge
-from edge.objects import action_library
+from edge.objects.actions import library as action_library
 from edge.objects.chips.tracker import ChipTracker
-from edge.objects.motion_settings import MotionSettings
+from edge.scene.motion_settings import MotionSettings
 from edge.scene.scene import Domain, Scene
 
 if TYPE_CHECKING:

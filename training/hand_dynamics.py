@@ -1,4 +1,4 @@
-"""Makes edge/objects/hand_dynamics.json from the simulator's desks: `python -m training.hand_dynamics`."""
+"""Makes edge/objects/dynamics/hand_dynamics.json from the simulator's desks: `python -m training.hand_dynamics`."""
 
 import json
 from random import Random
@@ -9,8 +9,8 @@ import numpy as np
 from edge.geometry import Array
 from edge.models.slds import Slds
 from edge.models.slds_learning import from_labels
-from edge.objects.hand_dynamics import FILE, PHASES
-from edge.objects.motion import TICK
+from edge.objects.actions.trail import TICK
+from edge.objects.dynamics.course import FILE, PHASES
 from edge.simulator.desk import GESTURES, Desk
 
 DESKS = 24

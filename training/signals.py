@@ -10,8 +10,8 @@ import numpy as np
 from edge.domains.blackjack import signals
 from edge.errors import InputError
 from edge.extraction.sight import Hand
-from edge.objects.action_library import Action, Library
-from edge.objects.action_training import REPEATING, Recording, Span, learn
+from edge.objects.actions.library import Action, Library
+from edge.objects.actions.training import REPEATING, Recording, Span, learn
 from edge.simulator.game.acts import DEALER, Act
 from edge.simulator.table.film import Film, Wish
 

@@ -14,8 +14,8 @@ from edge.domains.settings import SceneSettings
 from edge.events import Event
 from edge.geometry import Box, Point
 from edge.knowledge import Knowledge
-from edge.objects.action_library import Library
-from edge.objects.action_training import Span
+from edge.objects.actions.library import Library
+from edge.objects.actions.training import Span
 from edge.scene.events import ActionEvent
 from edge.simulator.desk import WORK
 from edge.simulator.desk_scripts import Staged, action_alone, new_objects, undeclared_meal

@@ -20,8 +20,8 @@ from edge.domains.desk import classes, plan
 from edge.domains.settings import SceneSettings
 from edge.errors import InputError
 from edge.knowledge import READERS, Knowledge
-from edge.objects import action_library
-from edge.objects.shape_library import Shapes
+from edge.objects.actions import library as action_library
+from edge.objects.shapes.library import Shapes
 
 BATCH = 100
 

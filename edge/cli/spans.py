@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from edge.errors import InputError
-from edge.objects.action_library import check_name
-from edge.objects.action_training import Span
+from edge.objects.actions.library import check_name
+from edge.objects.actions.training import Span
 
 MAX_BYTES = 1 << 20
 MAX_SPANS = 2000

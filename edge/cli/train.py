@@ -14,13 +14,13 @@ from edge.cli.spans import read_spans
 from edge.config.schema import Config
 from edge.errors import InputError
 from edge.knowledge import Knowledge, read_model
-from edge.objects.action_library import FILE, SHAPES_FILE, Library
-from edge.objects.action_training import Recording, Span, learn
-from edge.objects.actions import Match
-from edge.objects.shape_actions import Shown
-from edge.objects.shape_library import Shapes
-from edge.objects.shape_training import learn_shapes, shown
-from edge.objects.silhouettes import Describer, Segment
+from edge.objects.actions.library import FILE, SHAPES_FILE, Library
+from edge.objects.actions.tracker import Match
+from edge.objects.actions.training import Recording, Span, learn
+from edge.objects.shapes.library import Shapes
+from edge.objects.shapes.silhouettes import Describer, Segment
+from edge.objects.shapes.tracker import Shown
+from edge.objects.shapes.training import learn_shapes, shown
 from edge.scene.motion import describer
 from edge.scene.scene import Scene
 from edge.storage import write_atomically

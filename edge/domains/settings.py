@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from edge.domains.blackjack.rules import Rules
 from edge.domains.blackjack.zones import table_faults
 from edge.objects.chips.settings import ChipSettings
-from edge.objects.motion_settings import MotionSettings
+from edge.scene.motion_settings import MotionSettings
 from edge.scene.zones import Zone
 from edge.settings import Settings
 

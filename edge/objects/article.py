@@ -23,6 +23,15 @@ class State(Enum):
     ACTIVE = auto()
 
 
+class Pose(NamedTuple):
+    """Where an article lies. The angle is in radians, clockwise in the picture; the rest is in pixels."""
+
+    article: str
+    centre: Point
+    angle: float
+    size: float
+
+
 class Contact(NamedTuple):
     article: str
     hand: int

@@ -8,8 +8,7 @@ import numpy as np
 
 from edge.extraction.sight import Hand, Sight
 from edge.geometry import Box, level_angle
-from edge.objects.article import FINGER_RADII, Article, Contact, State
-from edge.objects.motion import Pose
+from edge.objects.article import FINGER_RADII, Article, Contact, Pose, State
 from edge.scene.zones import Zone
 
 MAX_FOUND = 1024

@@ -8,16 +8,17 @@ from edge.camera.frame import Frame
 from edge.events import Event, Fraction, Record, Seconds
 from edge.extraction.extractor import Extractor
 from edge.extraction.sight import Sight
-from edge.objects import continuous
-from edge.objects.action_library import Library
-from edge.objects.arm_figure import ArmFigure
-from edge.objects.bodies import Bodies
-from edge.objects.hand_dynamics import Course, Phase
-from edge.objects.motion_settings import MotionSettings, Subjects
-from edge.objects.shape_actions import ShapeTracker, Shown
-from edge.objects.shape_library import Shapes
-from edge.objects.silhouettes import Arms, Describer
+from edge.objects.actions.library import Library
+from edge.objects.dynamics import continuous
+from edge.objects.dynamics.arm_figure import ArmFigure
+from edge.objects.dynamics.course import Course, Phase
+from edge.objects.shapes import Subjects
+from edge.objects.shapes.bodies import Bodies
+from edge.objects.shapes.library import Shapes
+from edge.objects.shapes.silhouettes import Arms, Describer
+from edge.objects.shapes.tracker import ShapeTracker, Shown
 from edge.scene.events import ActionEvent
+from edge.scene.motion_settings import MotionSettings
 from edge.scene.scene import Scene
 
 BODY_RATE, ARM_RATE = 25, 15

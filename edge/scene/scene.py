@@ -6,12 +6,11 @@ from typing import Protocol
 from edge.events import Event
 from edge.extraction.sight import Sight
 from edge.geometry import Box
-from edge.objects.action_library import Library
-from edge.objects.actions import ActionTracker, Match
-from edge.objects.article import Article, Contact
+from edge.objects.actions.library import Library
+from edge.objects.actions.tracker import ActionTracker, Match
+from edge.objects.article import Article, Contact, Pose
 from edge.objects.cards.tracker import CardTracker
 from edge.objects.chips.tracker import ChipTracker
-from edge.objects.motion import Pose
 from edge.objects.person import People, Person
 from edge.scene.events import ActionEvent, ContactEvent
 from edge.scene.inventory import Inventory

@@ -7,9 +7,9 @@ from random import Random
 import numpy as np
 
 from edge.models.slds import sample
-from edge.objects.action_training import Span
-from edge.objects.hand_dynamics import hand_model
-from edge.objects.motion import TICK
+from edge.objects.actions.trail import TICK
+from edge.objects.actions.training import Span
+from edge.objects.dynamics.course import hand_model
 from edge.simulator.desk import FACING, GESTURES, PATH_STEPS, Desk, Side
 from edge.simulator.render.arm import Arm
 from edge.simulator.render.hand import FLAT, OPEN, PALM_RADIUS

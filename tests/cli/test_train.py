@@ -6,8 +6,8 @@ import pytest
 
 from edge.cli.spans import read_spans
 from edge.errors import InputError
-from edge.objects.action_library import parse_library
-from edge.objects.action_training import Span
+from edge.objects.actions.library import parse_library
+from edge.objects.actions.training import Span
 from edge.simulator.desk import Desk
 from edge.simulator.render.looks import skin_tone
 from edge.simulator.saving import save_film

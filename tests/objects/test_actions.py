@@ -5,10 +5,11 @@ import pytest
 
 from edge.errors import InputError
 from edge.extraction.sight import Hand
-from edge.objects.action_library import Library, parse_library
-from edge.objects.action_training import Recording, Span, learn
-from edge.objects.actions import ActionTracker
-from edge.objects.motion import Pose, Trail
+from edge.objects.actions.library import Library, parse_library
+from edge.objects.actions.tracker import ActionTracker
+from edge.objects.actions.trail import Trail
+from edge.objects.actions.training import Recording, Span, learn
+from edge.objects.article import Pose
 
 PALM = 30
 U = np.linspace(0, 1, 200)

@@ -15,11 +15,11 @@ from edge.config.load import parse_config
 from edge.errors import InputError
 from edge.extraction.sight import Hand
 from edge.knowledge import Knowledge
-from edge.objects.action_library import FILE, SHAPES_FILE
-from edge.objects.action_training import Recording, learn
-from edge.objects.continuous import Heirs, Moment
-from edge.objects.shape_library import Shapes
-from edge.objects.shape_training import learn_shapes
+from edge.objects.actions.library import FILE, SHAPES_FILE
+from edge.objects.actions.training import Recording, learn
+from edge.objects.dynamics.continuous import Heirs, Moment
+from edge.objects.shapes.library import Shapes
+from edge.objects.shapes.training import learn_shapes
 from edge.scene.motion import describer
 from edge.simulator.desk import Desk
 from edge.simulator.flowing import in_a_row

@@ -6,8 +6,8 @@ from random import Random
 
 from edge.errors import InputError
 from edge.extraction.extractor import Extractor
-from edge.objects.action_library import Library
-from edge.objects.action_training import Recording, Span, learn
+from edge.objects.actions.library import Library
+from edge.objects.actions.training import Recording, Span, learn
 from edge.simulator.desk import WORK, Desk
 from edge.simulator.desk_scripts import any_desk
 

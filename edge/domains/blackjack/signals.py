@@ -5,8 +5,8 @@ from functools import cache
 from importlib.resources import files
 
 from edge.extraction.sight import Hand
-from edge.objects.action_library import Library, parse_library
-from edge.objects.actions import ActionTracker, Match
+from edge.objects.actions.library import Library, parse_library
+from edge.objects.actions.tracker import ActionTracker, Match
 
 FILE = "signals.json"
 HALVES = ("clear_right", "clear_left")

@@ -13,7 +13,7 @@ from edge.domains.blackjack.spots import Spots
 from edge.domains.blackjack.table_events import DEALER, TableEvent
 from edge.extraction.sight import Hand, Sight
 from edge.geometry import Box
-from edge.objects.actions import Match
+from edge.objects.actions.tracker import Match
 from edge.scene.scene import Scene
 
 LOOK_EVERY_SECONDS = 0.099

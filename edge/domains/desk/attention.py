@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from edge.extraction.sight import Hand
 from edge.geometry import Box, Point
-from edge.objects.action_library import Action, Judge, Library
-from edge.objects.actions import Match, Recogniser
+from edge.objects.actions.library import Action, Judge, Library
+from edge.objects.actions.tracker import Match, Recogniser
+from edge.objects.actions.trail import MAX_SECONDS, Motion, Trail
 from edge.objects.article import Article
-from edge.objects.motion import MAX_SECONDS, Motion, Trail
 
 GLANCE_S = 0.15
 AHEAD_S = (0.0, 0.25, 0.5)

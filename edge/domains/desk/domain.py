@@ -17,8 +17,8 @@ from edge.domains.desk.memory import FILE, MAX_OBJECTS, Memory
 from edge.domains.desk.plan import MAX_STEPS, Plan
 from edge.events import Event
 from edge.geometry import Box
-from edge.objects.action_library import Library, parse_library
-from edge.objects.actions import Match
+from edge.objects.actions.library import Library, parse_library
+from edge.objects.actions.tracker import Match
 from edge.scene.events import ActionEvent, ContactEvent
 from edge.scene.scene import Scene
 from edge.scene.zones import Zone

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, ValidationError
 
 from edge.errors import InputError
 from edge.mistakes import mistakes
-from edge.objects.action_library import check_name
+from edge.objects.actions.library import check_name
 from edge.settings import Settings
 
 VERSION = 1

@@ -11,7 +11,7 @@ from edge.domains.desk.memory import FILE
 from edge.domains.settings import SceneSettings
 from edge.geometry import Box
 from edge.knowledge import Knowledge
-from edge.objects.action_library import Library
+from edge.objects.actions.library import Library
 from edge.simulator.desk_scripts import Bench, any_desk, zone
 
 GRAY = 3

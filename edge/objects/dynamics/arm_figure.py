@@ -8,7 +8,7 @@ import numpy as np
 from edge.extraction.sight import Hand
 from edge.geometry import Array, Image, Point
 from edge.models.figure import Figure, Link, posture_of
-from edge.objects.silhouettes import forward
+from edge.objects.shapes.silhouettes import forward
 
 # In palm radii.
 WRIST, FOREARM, HALF_WIDTH = 1.3, 5.0, 1.4

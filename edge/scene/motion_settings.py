@@ -4,9 +4,8 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
+from edge.objects.shapes import Subjects
 from edge.settings import Settings
-
-Subjects = Literal["arms", "bodies"]
 
 
 class MotionSettings(Settings):

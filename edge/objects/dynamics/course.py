@@ -13,8 +13,8 @@ import numpy as np
 
 from edge.extraction.sight import Hand
 from edge.models.slds import Filter, Slds
-from edge.objects.motion import TICK
-from edge.objects.silhouettes import forward
+from edge.objects.actions.trail import TICK
+from edge.objects.shapes.silhouettes import forward
 
 Phase = Literal["rest", "reach", "work", "retract"]
 PHASES: tuple[Phase, ...] = get_args(Phase)

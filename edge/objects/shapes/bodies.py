@@ -14,7 +14,7 @@ from edge.camera.frame import Frame
 from edge.extraction.sight import Sight
 from edge.geometry import Array, Box, Image
 from edge.native.tunnel import SIDE
-from edge.objects.silhouettes import Silhouette
+from edge.objects.shapes.silhouettes import Silhouette
 
 ROWS = 180
 """The most that the working picture has."""

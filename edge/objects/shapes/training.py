@@ -9,11 +9,11 @@ import numpy as np
 
 from edge.errors import InputError
 from edge.models.covariance_gallery import NEIGHBOURS
-from edge.objects.action_training import Span
-from edge.objects.motion_settings import Subjects
-from edge.objects.shape_actions import ShapeTracker, Shown
-from edge.objects.shape_library import OTHER, Example, Shapes
-from edge.objects.silhouettes import Segment
+from edge.objects.actions.training import Span
+from edge.objects.shapes import Subjects
+from edge.objects.shapes.library import OTHER, Example, Shapes
+from edge.objects.shapes.silhouettes import Segment
+from edge.objects.shapes.tracker import ShapeTracker, Shown
 
 SEGMENTS_AN_EXAMPLE, OTHER_SEGMENTS = 32, 900
 SLACK = 0.15

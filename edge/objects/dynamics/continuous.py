@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from edge.extraction.sight import Hand
 from edge.models.covariance_changes import Peaks
-from edge.objects.action_library import Library
-from edge.objects.actions import ActionTracker, Match
-from edge.objects.motion import LOST, Pose
-from edge.objects.silhouettes import Segment
+from edge.objects.actions.library import Library
+from edge.objects.actions.tracker import ActionTracker, Match
+from edge.objects.actions.trail import LOST
+from edge.objects.article import Pose
+from edge.objects.shapes.silhouettes import Segment
 
 RATE, REACH = 25, 3
 """Cuts may be as close as a few frames: one too many costs the hidden Markov models only a little time."""

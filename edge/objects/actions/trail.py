@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from edge.extraction.sight import Hand
-from edge.geometry import Array, Point
+from edge.geometry import Array
 from edge.models.hmm_shapes import Shape
+from edge.objects.article import Pose
 
 TICK = 1 / 30
 """Trails are sampled on this clock, whatever the camera's."""
@@ -31,15 +32,6 @@ LOST = 0.4
 MAX_SECONDS = 10.0
 MAX_STROKES = 24
 """The most that one action can have."""
-
-
-class Pose(NamedTuple):
-    """Where an article lies. The angle is in radians, clockwise in the picture; the rest is in pixels."""
-
-    article: str
-    centre: Point
-    angle: float
-    size: float
 
 
 class Sample(NamedTuple):

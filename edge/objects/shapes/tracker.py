@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from edge.geometry import Point
 from edge.models.covariance_gallery import majority
-from edge.objects.motion import LOST, MAX_SECONDS
-from edge.objects.shape_library import OTHER, Shapes
-from edge.objects.silhouettes import Segment
+from edge.objects.actions.trail import LOST, MAX_SECONDS
+from edge.objects.shapes.library import OTHER, Shapes
+from edge.objects.shapes.silhouettes import Segment
 
 VOTES = 11
 FARTHEST = 3.0

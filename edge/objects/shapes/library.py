@@ -9,8 +9,8 @@ from pydantic import AfterValidator, Field
 from edge.errors import InputError
 from edge.models.covariance import SIZE
 from edge.models.covariance_gallery import Gallery
-from edge.objects.action_library import Stored, check_name
-from edge.objects.motion_settings import Subjects
+from edge.objects.actions.library import Stored, check_name
+from edge.objects.shapes import Subjects
 
 MAX_SEGMENTS = 8000
 """In all. It keeps the file under the limit for models, and a match under a millisecond."""

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from edge.extraction.sight import Hand
 from edge.geometry import Point
-from edge.objects.action_library import Action, Judge, Library
-from edge.objects.motion import MAX_SECONDS, MAX_STROKES, STILL, Motion, Pose, Stroke, Trail, motions_ending
+from edge.objects.actions.library import Action, Judge, Library
+from edge.objects.actions.trail import MAX_SECONDS, MAX_STROKES, STILL, Motion, Stroke, Trail, motions_ending
+from edge.objects.article import Pose
 
 
 class Match(NamedTuple):

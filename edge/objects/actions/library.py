@@ -14,7 +14,7 @@ from edge.models.hmm import Hmm
 from edge.models.hmm_bank import GREATEST_FEATURE, LEAST_VARIANCE, Bank
 from edge.models.hmm_shapes import STEPS
 from edge.native.forward import FEATURES, STATES
-from edge.objects.motion import MAX_SECONDS, Motion, View
+from edge.objects.actions.trail import MAX_SECONDS, Motion, View
 
 FILE = "actions.json"
 SHAPES_FILE = "shapes.json"

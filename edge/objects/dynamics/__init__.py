@@ -1,0 +1,1 @@
+"""How hands and arms move between rests: phases, predictions, joints, and actions that run into each other."""
