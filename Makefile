@@ -29,6 +29,7 @@ lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/cython-lint edge/native
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 
 tools:
