@@ -12,7 +12,7 @@ from typing import Any, get_args
 import cv2
 import numpy as np
 
-from benchmarks._restless import REST, filmed, scripted
+from benchmarks._dynamics.restless import REST, filmed, scripted
 from benchmarks._support import cpu_seconds, show
 from edge.analysis import Analysis
 from edge.camera.frame import Frame

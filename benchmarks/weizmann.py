@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from pyriemann.utils.base import logm
 
-from benchmarks import _silhouettes
-from benchmarks._bodies import replayed
+from benchmarks._shapes import silhouettes
+from benchmarks._shapes.bodies import replayed
 from benchmarks._support import cpu_seconds, data, show
 from edge.geometry import Array
 from edge.models.covariance import SHAPE, Segments, descriptors, riemannian
@@ -125,7 +125,7 @@ def _speed(clips: list[Clip]) -> dict[str, float]:
 
     def peer() -> list[object]:
         parts = (masks[at : at + FRAMES] for masks in tests for at in range(0, len(masks) - FRAMES + 1, STRIDE))
-        found = (logm(_silhouettes.covariance(part.view(bool)))[upper].astype(np.float32) for part in parts)
+        found = (logm(silhouettes.covariance(part.view(bool)))[upper].astype(np.float32) for part in parts)
         return [(squares - logs @ (2 * each)).argmin() for each in found]
 
     ours_us, peer_us = (1e6 * cpu_seconds(work) / len(work()) for work in (ours, peer))

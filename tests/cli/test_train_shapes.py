@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
-from benchmarks._bodies import CONFIG, paint, replayed
+from benchmarks._shapes.bodies import CONFIG, paint, replayed
 from tests.cli.test_replay import catwalk, events
 from tests.models.test_covariance import swinging
 

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks._silhouettes import covariance
+from benchmarks._shapes.silhouettes import covariance
 from edge.models.covariance import SHAPE, Segments, descriptors, logarithm, mirrored, riemannian
 from edge.models.covariance_changes import Peaks, least_outlier
 from edge.models.covariance_gallery import Gallery

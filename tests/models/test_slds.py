@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from benchmarks._enumeration import disagreement, exact, joint, tiny_case
+from benchmarks._dynamics.enumeration import disagreement, exact, joint, tiny_case
 from edge.models.slds import Filter, Slds, sample
 from edge.models.slds_inference import variational, viterbi
 from edge.models.slds_learning import from_labels, improved

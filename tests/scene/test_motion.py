@@ -9,7 +9,7 @@ from random import Random
 
 import pytest
 
-from benchmarks import _gaps
+from benchmarks._dynamics import gaps as real_gaps
 from benchmarks.motion import analysis, ids_used, signing, with_gaps
 from edge.config.load import parse_config
 from edge.errors import InputError
@@ -85,8 +85,8 @@ def test_a_hidden_hand_keeps_its_id_more_often_with_prediction():
 
 
 def test_real_hands_are_predicted_better_than_at_constant_velocity(data):
-    gaps = _gaps.windows()[::5]
-    assert _gaps.switching(gaps).mean() < _gaps.tuned_kalman(gaps).mean()
+    gaps = real_gaps.windows()[::5]
+    assert real_gaps.switching(gaps).mean() < real_gaps.tuned_kalman(gaps).mean()
 
 
 def test_phases_follow_the_work():

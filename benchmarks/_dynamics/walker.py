@@ -5,7 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks._mocap import JOINTS, gait_model, side_view, skeleton, takes
+from benchmarks._dynamics.mocap import JOINTS, gait_model, side_view, skeleton, takes
 from benchmarks._support import data
 from edge.camera.frame import Frame
 from edge.camera.source import open_source
