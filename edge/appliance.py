@@ -75,11 +75,11 @@ class Appliance:
         """Closes what a gap in time has broken, and starts afresh if the picture is no longer where it was."""
         gap = self._analysed_t is not None and frame.t - self._analysed_t > GAP_S
         events = self._suspend(frame.t) if gap else []
-        if self._aim != self.health.aim or self._size not in (None, frame.y.shape):
+        if self._aim != self.health.aim or self._size not in (None, frame.shape):
             events += self._suspend(frame.t) + self.analysis.finish()
             self._knowledge = self._knowledge.updated(self.analysis.learned())
             self._start_analysis()
-        self._size = frame.y.shape
+        self._size = frame.shape
         return events
 
     def _suspend(self, t: float) -> list[Event]:

@@ -30,6 +30,9 @@ class Frame:
     """An upright 8-bit picture. Rows may be padded, but the samples within a row are adjacent.
 
     Each chroma plane has the luma's size or half of it, rounded up, along either axis.
+
+    An MJPEG frame decodes only what is asked for, and `y`, `u` and `v` ask for a whole plane. So code that runs often
+    reads through `shape`, `coarse`, `luma`, `luma_at`, `planes` and `bgr`.
     """
 
     y: Image
@@ -50,12 +53,17 @@ class Frame:
         return cls(np.asarray(y, np.uint8), np.asarray(u, np.uint8), np.asarray(v, np.uint8), t, index, True)
 
     @property
+    def shape(self) -> tuple[int, ...]:
+        """Rows and columns."""
+        return self.y.shape
+
+    @property
     def width(self) -> int:
-        return int(self.y.shape[1])
+        return self.shape[1]
 
     @property
     def height(self) -> int:
-        return int(self.y.shape[0])
+        return self.shape[0]
 
     @property
     def box(self) -> Box:
@@ -65,6 +73,22 @@ class Frame:
     def chroma_shift(self) -> tuple[int, int]:
         """For x and y: 1 where chroma is halved, else 0."""
         return int(self.u.shape[1] < self.width), int(self.u.shape[0] < self.height)
+
+    def coarse(self, cell: int) -> tuple["Frame", int]:
+        """The picture that is cheapest to read at one sample in `cell` pixels, and by how much it is reduced."""
+        return self, 1
+
+    def luma(self, box: Box) -> Image:
+        """The whole luma plane, of which only the samples that `box` touches may be read."""
+        return self.y
+
+    def luma_at(self, rows: Array, columns: Array) -> Image:
+        """Scattered samples, as `y[rows, columns]`."""
+        return self.y[rows, columns]
+
+    def planes(self, box: Box) -> tuple[Image, Image, Image]:
+        """The whole Y, U and V planes, of which only the samples that `box` touches may be read."""
+        return self.y, self.u, self.v
 
     def fraction(self, point: Point) -> Point:
         return min(max(point[0] / self.width, 0.0), 1.0), min(max(point[1] / self.height, 0.0), 1.0)
@@ -76,13 +100,14 @@ class Frame:
 
     def bgr(self, box: Box | None = None) -> Image:
         """The picture, or `window(box)` of it, with shape (H, W, 3). Costs by area: not for every frame."""
-        rows, columns = (self.box if box is None else self.window(box)).slices()
-        luma = self.y[rows, columns]
+        window = self.box if box is None else self.window(box)
+        (rows, columns), (y, *chroma) = window.slices(), self.planes(window)
+        luma = y[rows, columns]
         if not luma.size:
             return np.zeros((0, 0, 3), np.uint8)
         across, down = self.chroma_shift
         part = np.s_[
             rows.start >> down : (rows.stop + down) >> down, columns.start >> across : (columns.stop + across) >> across
         ]
-        u, v = (cv2.resize(plane[part], luma.shape[::-1]) for plane in (self.u, self.v))
+        u, v = (cv2.resize(plane[part], luma.shape[::-1]) for plane in chroma)
         return np.asarray(cv2.transform(cv2.merge([luma, u, v]), yuv_to_bgr(self.matrix, self.full_range)), np.uint8)

@@ -13,33 +13,33 @@ CELL_BY_SHORT_SIDE = ((1800, 16), (600, 8), (300, 4), (0, 2))
 
 def layout_of(frame: Frame) -> tuple[object, ...]:
     """Frames with one layout can be compared cell by cell."""
-    return frame.y.shape, frame.u.shape, frame.full_range, frame.matrix
+    return frame.shape, frame.chroma_shift, frame.full_range, frame.matrix
 
 
 class Grid:
     """The last two frames as (3, rows, padded columns) YUV, one element for each `cell` by `cell` pixels."""
 
     def __init__(self, frame: Frame) -> None:
-        if min(frame.y.shape) < 2:
+        if min(frame.shape) < 2:
             raise InputError(f"A picture of {frame.width}x{frame.height} pixels is too small to analyse.")
         self.layout = layout_of(frame)
-        self.cell = next(cell for side, cell in CELL_BY_SHORT_SIDE if min(frame.y.shape) >= side)
+        self.cell = next(cell for side, cell in CELL_BY_SHORT_SIDE if min(frame.shape) >= side)
         self.rows, self.columns = frame.height // self.cell, frame.width // self.cell
         self.shape = self.rows, -(-self.columns // ROW_MULTIPLE) * ROW_MULTIPLE
         self.bounds = Box(0, 0, self.columns, self.rows)
         self.black = 0 if frame.full_range else 16
         self.now: Image = np.zeros((3, *self.shape), np.uint8)
         self.before = self.now.copy()
-        self._chroma_block = tuple(self.cell >> shift for shift in frame.chroma_shift)
         self.sample(frame)
         self.before[:] = self.now
 
     def sample(self, frame: Frame) -> None:
         self.now, self.before = self.before, self.now
-        across, down = self._chroma_block
-        shrink(frame.y, self.cell, self.cell, self.now[0], self.columns)
-        shrink(frame.u, across, down, self.now[1], self.columns)
-        shrink(frame.v, across, down, self.now[2], self.columns)
+        coarse, reduced = frame.coarse(self.cell)
+        side, (across, down) = self.cell // reduced, coarse.chroma_shift
+        shrink(coarse.y, side, side, self.now[0], self.columns)
+        shrink(coarse.u, side >> across, side >> down, self.now[1], self.columns)
+        shrink(coarse.v, side >> across, side >> down, self.now[2], self.columns)
 
     def point(self, at: complex) -> Point:
         """The pixel at a place in cells, or the nearest one in the picture."""

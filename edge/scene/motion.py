@@ -71,7 +71,7 @@ def describer(subjects: Subjects, scene: Scene) -> Describer:
 def no_table(frame: Frame) -> Sight:
     """Stands in for extraction in a view of bodies, where there are no hands, cards or chips to look for."""
     nothing = np.zeros((1, 1), np.uint8)
-    return Sight(frame, [], [], max(frame.y.shape), nothing, nothing)
+    return Sight(frame, [], [], max(frame.shape), nothing, nothing)
 
 
 class ShapeJob:

@@ -114,7 +114,7 @@ class Searches:
         return any(search.box.overlaps(box) for search in chain(self._urgent.values(), self._later.values()))
 
     def likely_radius(self, frame: Frame) -> float:
-        return self.radius or max(frame.y.shape) / RADII_ACROSS[0]
+        return self.radius or max(frame.shape) / RADII_ACROSS[0]
 
     def fits(self, radius: float) -> bool:
         return self.radius is None or alike_in_size(radius, self.radius)

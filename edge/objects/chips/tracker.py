@@ -66,7 +66,7 @@ class ChipTracker:
             if not self._awake:
                 return []
             sight = replace(sight, changes=[Change(sight.frame.box, sight.frame.t, 0)])
-        events = self._start_over(sight.frame) if sight.frame.y.shape != self._shape else []
+        events = self._start_over(sight.frame) if sight.frame.shape != self._shape else []
         self._note(sight.changes, sight.frame, attention)
         if not 0 <= sight.frame.t - self._glanced < GLANCE_S:
             self._glance(sight, attention)
@@ -86,7 +86,7 @@ class ChipTracker:
     def _start_over(self, frame: Frame) -> list[ChipsEvent]:
         """In a picture of another size, no remembered position holds."""
         events = [event for stack in self.stacks for event in self._announcer.report("removed", stack, frame, ())]
-        self._shape, self._searches, self._probes = frame.y.shape, Searches(), None
+        self._shape, self._searches, self._probes = frame.shape, Searches(), None
         self.stacks, self._spots, self._due = [], [], {}
         return events
 
