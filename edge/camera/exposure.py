@@ -19,7 +19,7 @@ CHANGED = 1.5
 
 def level(frame: Frame) -> float:
     """The median brightness, from 1 to 256, which a few arms do not move."""
-    luma = float(np.median(frame.y[:: frame.height // 16, :: frame.width // 16]))
+    luma = float(np.median(frame.sparse_luma(min(frame.shape) // 16)))
     return 1 + (luma if frame.full_range else min(max(luma - 16, 0) * 255 / 219, 255))
 
 

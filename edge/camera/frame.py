@@ -74,9 +74,18 @@ class Frame:
         """For x and y: 1 where chroma is halved, else 0."""
         return int(self.u.shape[1] < self.width), int(self.u.shape[0] < self.height)
 
+    def showing(self, y: Image, u: Image, v: Image) -> "Frame":
+        """Other planes, at this frame's time and in its colours."""
+        return Frame(y, u, v, self.t, self.index, self.full_range, self.matrix)
+
     def coarse(self, cell: int) -> tuple["Frame", int]:
         """The picture that is cheapest to read at one sample in `cell` pixels, and by how much it is reduced."""
         return self, 1
+
+    def sparse_luma(self, step: int) -> Image:
+        """About one sample in `step` along each side."""
+        coarse, reduced = self.coarse(step)
+        return coarse.y[:: step // reduced, :: step // reduced]
 
     def luma(self, box: Box) -> Image:
         """The whole luma plane, of which only the samples that `box` touches may be read."""

@@ -34,7 +34,7 @@ class Thumbnail:
 
     @classmethod
     def of(cls, frame: Frame, size: tuple[int, int] | None = None) -> "Thumbnail":
-        scale = SIDE / max(frame.y.shape)
+        scale = SIDE / max(frame.shape)
         width, height = size or (max(round(frame.width * scale), CELL), max(round(frame.height * scale), CELL))
         # Two steps, since only halving is fast with INTER_AREA.
         double = cv2.resize(frame.y, (2 * width, 2 * height))

@@ -40,7 +40,7 @@ class Lookout:
         """Cheap while the edges seen last time are still there."""
         if frame.t < self._close_look and self._edges and self._edges.hold(frame):
             return "ok"
-        if frame.t < self._close_look and self._reference is None and frame.y[::32, ::32].mean() > 2 * DARK:
+        if frame.t < self._close_look and self._reference is None and frame.sparse_luma(32).mean() > 2 * DARK:
             return "ok"
         self._edges, self._close_look = None, frame.t + CLOSE_LOOK_S
         now = Thumbnail.of(frame, self._reference.luma.shape[::-1] if self._reference else None)

@@ -31,7 +31,7 @@ class Converter:
         self._size: tuple[int, ...] = ()
         self._scaler = VideoReformatter()
 
-    def frame(self, picture: av.VideoFrame, t: float, index: int) -> Frame:
+    def frame(self, picture: av.VideoFrame) -> Frame:
         turns = round(picture.rotation / 90) % 4
         order = -1 if turns % 2 else 1
         self._size = self._size or (picture.width, picture.height)[::order]
@@ -41,7 +41,7 @@ class Converter:
         y, u, v = map(samples, picture.planes)
         if turns:
             y, u, v = (np.ascontiguousarray(np.rot90(plane, turns)) for plane in (y, u, v))
-        return Frame(y, u, v, t, index, full_range, matrix)
+        return Frame(y, u, v, full_range=full_range, matrix=matrix)
 
     def _planar(self, picture: av.VideoFrame, size: tuple[int, ...], full_range: bool) -> av.VideoFrame:
         levels = ColorRange.JPEG if full_range else ColorRange.MPEG

@@ -24,17 +24,17 @@ class Edges:
     """Pairs of neighbouring pixels across the edges at some landmarks. Blur, cover, dark and a move all undo them."""
 
     def __init__(self, frame: Frame, landmarks: Array) -> None:
-        longer = max(frame.y.shape)
+        longer = max(frame.shape)
         steps = np.arange(-REACH, REACH + 1) * max(round(longer / 960), 1)
         centres = (landmarks + 0.5 + 0.5j) * (longer / SIDE)
         lines = np.concatenate([centres[:, None] + steps, centres[:, None] + 1j * steps])
         rows = lines.imag.astype(np.intp).clip(0, frame.height - 1)
         columns = lines.real.astype(np.intp).clip(0, frame.width - 1)
-        levels = frame.y[rows, columns].astype(np.int16)
+        levels = frame.luma_at(rows, columns).astype(np.int16)
         rises, spans = np.abs(np.diff(levels)), np.ptp(levels, axis=1)
         strong = np.flatnonzero(spans >= median(spans.tolist()))
         pairs = strong, rises[strong].argmax(axis=1) + np.array([[0], [1]])
-        self._shape = frame.y.shape
+        self._shape = frame.shape
         self._pixels = rows[pairs], columns[pairs]
         contrast = np.diff(levels[pairs], axis=0)[0]
         self._weights = np.divide(1, KEPT_CONTRAST * contrast, out=np.zeros(len(strong)), where=contrast != 0)
@@ -42,9 +42,9 @@ class Edges:
         """The share of an edge's whole rise that its steepest step makes."""
 
     def hold(self, frame: Frame) -> bool:
-        if frame.y.shape != self._shape:
+        if frame.shape != self._shape:
             return False
-        first, second = frame.y[self._pixels].astype(np.float64)
+        first, second = frame.luma_at(*self._pixels).astype(np.float64)
         return bool(np.count_nonzero((second - first) * self._weights >= 1) >= KEPT_EDGES * len(first))
 
 
@@ -58,9 +58,10 @@ class Grain:
     def frozen(self, frame: Frame) -> bool:
         """Whether the picture had noise, and is now as it was at the last call."""
         side = BLOCKS * BLOCK
-        if min(frame.y.shape) < side:
+        if min(frame.shape) < side:
             return False
-        sample = frame.y[:: frame.height // side, :: frame.width // side][:side, :side].astype(np.int16)
+        steps = np.arange(side)
+        sample = frame.luma_at(steps[:, None] * (frame.height // side), steps * (frame.width // side)).astype(np.int16)
         if self._samples and np.count_nonzero(sample - self._samples[-1]) <= STRAYS:
             self._frozen = self._frozen or self._had_noise()
             self._samples.clear()

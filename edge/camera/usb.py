@@ -6,6 +6,7 @@ import select
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from ctypes import c_int32
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,9 +14,10 @@ import av
 import numpy as np
 
 from edge.camera import v4l2
+from edge.camera.decoder import Decoder
 from edge.camera.frame import Frame
 from edge.camera.layouts import Layout
-from edge.camera.planes import Converter, check_size
+from edge.camera.planes import check_size
 from edge.camera.settings import CameraSettings
 from edge.camera.usb_controls import UsbControls
 from edge.camera.video import Timeline
@@ -78,11 +80,11 @@ def negotiate(node: v4l2.Node, name: str, wanted: CameraSettings) -> Mode:
     return _set_mode(node, min(offers, key=lambda mode: mode.shortfall(wanted)).layout.fourcc, wanted)
 
 
-class Decoder:
+class Unpacker:
+    """Frames from the driver's buffers."""
+
     def __init__(self, mode: Mode) -> None:
-        self._layout, self._converter = mode.layout, Converter()
-        self._jpeg = av.CodecContext.create("mjpeg", "r")
-        self._jpeg.thread_count = 1
+        self._layout, self._decoder = mode.layout, Decoder(av.CodecContext.create("mjpeg", "r"))
 
     def frame(self, data: Image, t: float, index: int) -> Frame | None:
         """None if the picture was spoilt on its way."""
@@ -90,10 +92,8 @@ class Decoder:
             return self._layout.frame(data, t, index) if len(data) >= self._layout.size else None
         packet = av.Packet(len(data))  # The decoder reads a little past the end, for which a packet has room.
         memoryview(packet)[:] = data.data
-        with suppress(av.FFmpegError):
-            for picture in self._jpeg.decode(packet) if len(data) else ():
-                return self._converter.frame(picture, t, index)
-        return None
+        decoded = self._decoder.decode(packet) if len(data) else []
+        return replace(decoded[0].frame, t=t, index=index) if decoded else None
 
 
 class UsbCamera:
@@ -114,10 +114,10 @@ class UsbCamera:
         return memory
 
     def __iter__(self) -> Iterator[Frame]:
-        decoder, timeline, index, spoilt = Decoder(self.mode), Timeline(self.fps), 0, 0
+        unpacker, timeline, index, spoilt = Unpacker(self.mode), Timeline(self.fps), 0, 0
         while spoilt < MAX_SPOILT:
             data, stamp = self._take()
-            frame = decoder.frame(data, timeline.time(stamp), index)
+            frame = unpacker.frame(data, timeline.time(stamp), index)
             spoilt = 0 if frame else spoilt + 1
             if frame:
                 self._admit(frame)

@@ -2,14 +2,16 @@
 
 import logging
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 from operator import attrgetter
 from typing import Any, cast
 
 import av
 from av.container import InputContainer
 
+from edge.camera.decoder import Decoded, Decoder
 from edge.camera.frame import Frame
-from edge.camera.planes import Converter, check_size
+from edge.camera.planes import check_size
 from edge.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -52,24 +54,21 @@ class Video:
         if not streams or streams[0].codec_context is None:
             raise InputError(f"{name} has no video that can be decoded.")
         self._container, self._stream = container, streams[0]
-        # Frame threads would add CPU, memory and delay.
-        self._stream.codec_context.thread_count = 1
+        self._decoder = Decoder(self._stream.codec_context)
         # Where only the whole file has a length, that may be the sound's.
         sound = () if live or self._stream.duration else container.streams.audio
         self._packets = container.demux(self._stream, *sound)
         self._format = container.format.name.split(",")[0]
-        self._damaged = 0
         self._read_s = 0.0
         self.name, self.live = name, live
         self.fps = float(self._stream.guessed_rate or USUAL_FPS)
         self.duration = None if live else self._stated_length()
 
     def __iter__(self) -> Iterator[Frame]:
-        converter, timeline = Converter(), Timeline(self.fps)
-        frame = None
+        timeline, frame = Timeline(self.fps), None
         try:
-            for index, picture in enumerate(self._pictures()):
-                frame = converter.frame(picture, timeline.time(picture.time), index)
+            for index, (stamp, picture) in enumerate(self._pictures()):
+                frame = replace(picture, t=timeline.time(stamp), index=index)
                 check_size(frame, self.name)
                 yield frame
         except av.FFmpegError as error:
@@ -81,24 +80,17 @@ class Video:
     def close(self) -> None:
         cast(Generator[object, None, None], self._packets).close()
 
-    def _pictures(self) -> Iterator[av.VideoFrame]:
+    def _pictures(self) -> Iterator[Decoded]:
         # An empty packet tells the decoder that the stream is over, which a live one never is.
         packets = filter(attrgetter("size"), self._packets) if self.live else self._packets
         barren = 0
         for packet in packets:
-            pictures = self._decode(packet)
+            self._note(packet)
+            pictures = self._decoder.decode(packet) if packet.stream is self._stream else []
             barren = 0 if pictures else barren + 1
             if self.live and barren > MAX_BARREN_PACKETS:
                 raise InputError(f"{self.name} sends pictures that cannot be decoded.")
             yield from pictures
-
-    def _decode(self, packet: "av.Packet[Any]") -> list[av.VideoFrame]:
-        self._note(packet)
-        try:
-            return self._stream.decode(packet) if packet.stream is self._stream else []
-        except av.FFmpegError:
-            self._damaged += 1
-            return []
 
     def _note(self, packet: "av.Packet[Any]") -> None:
         stamp = packet.dts if packet.pts is None else packet.pts
@@ -118,5 +110,5 @@ class Video:
         stated = self._format in STATE_THEIR_LENGTH
         if stated and self.duration and 0 < self._read_s < self.duration - max(MISSING_END_S, 2 / self.fps):
             raise InputError(f"{self.name} is truncated: it ends after {t:.1f} s of {self.duration:.1f} s.")
-        if self._damaged:
-            log.warning("%s is damaged: %d frames could not be decoded.", self.name, self._damaged)
+        if self._decoder.damaged:
+            log.warning("%s is damaged: %d frames could not be decoded.", self.name, self._decoder.damaged)

@@ -3,7 +3,6 @@
 import base64
 import json
 import time
-from dataclasses import replace
 from functools import singledispatchmethod
 from importlib.metadata import version
 
@@ -149,7 +148,7 @@ class Controls:
             np.asarray(cv2.resize(plane, size, interpolation=cv2.INTER_AREA), np.uint8)
             for plane in (frame.y, frame.u, frame.v)
         )
-        picture = jpeg(replace(frame, y=y, u=u, v=v))
+        picture = jpeg(frame.showing(y, u, v))
         age = round(max(self._parts.watch.now() - frame.t, 0), 1)
         data = base64.b64encode(picture).decode()
         return {"width": size[0], "height": size[1], "age_s": age, "seen": seen, "data": data}

@@ -12,7 +12,7 @@ import numpy as np
 from edge.appliance import Appliance
 from edge.camera.frame import Frame
 from edge.camera.layouts import Layout
-from edge.camera.usb import Decoder, Mode
+from edge.camera.usb import Mode, Unpacker
 from edge.config.load import parse_config
 from edge.link.evidence.recorder import Recorder, jpeg
 from edge.link.evidence.store import EvidenceStore
@@ -55,10 +55,10 @@ def measure(size: str, seconds: float, advance: Callable[[float], None]) -> Cost
 def _reading(frame: Frame) -> Iterable[tuple[str, float]]:
     raw = bytes(2 * frame.y.size)
     for fourcc, stride, data in (("YU12", 1, raw), ("YUYV", 2, raw), ("MJPG", 0, jpeg(frame))):
-        decoder = Decoder(Mode(Layout(fourcc, frame.width, frame.height, stride * frame.width, True, "bt601"), FPS))
+        unpacker = Unpacker(Mode(Layout(fourcc, frame.width, frame.height, stride * frame.width, True, "bt601"), FPS))
         start = time.thread_time()
         for index in range(READINGS):
-            decoder.frame(np.frombuffer(data, np.uint8).copy(), 0, index)
+            unpacker.frame(np.frombuffer(data, np.uint8).copy(), 0, index)
         yield fourcc, (time.thread_time() - start) * 1000 / READINGS
 
 

@@ -83,7 +83,7 @@ def test_joined_recordings_keep_the_first_size_and_go_forward(tmp_path):
 
 def test_planar_video_is_not_copied():
     picture = av.VideoFrame(100, 64, "yuv420p")
-    assert np.shares_memory(Converter().frame(picture, 0, 0).v, samples(picture.planes[2]))
+    assert np.shares_memory(Converter().frame(picture).v, samples(picture.planes[2]))
 
 
 @pytest.mark.parametrize(

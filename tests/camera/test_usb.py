@@ -45,7 +45,7 @@ def test_raw_buffers_with_padded_rows(fourcc, padding):
     chroma = np.dstack([u, v]).reshape(len(u), -1)
     planes = {"YU12": [y, u, v], "NV12": [y, chroma]}.get(fourcc) or [np.dstack([y, chroma]).reshape(36, -1)]
     padded = [np.pad(plane, ((0, 0), (0, padding * plane.shape[1] // 40))) for plane in planes]
-    decoder = usb.Decoder(usb.Mode(Layout(fourcc, 40, 36, padded[0].shape[1], False, "bt601"), 30))
+    decoder = usb.Unpacker(usb.Mode(Layout(fourcc, 40, 36, padded[0].shape[1], False, "bt601"), 30))
     data = np.concatenate([plane.ravel() for plane in padded])
     frame = decoder.frame(data, 0, 0)
     assert all(map(np.array_equal, (frame.y, frame.u, frame.v), (y, u, v)))
@@ -57,7 +57,7 @@ def test_mjpeg_without_its_huffman_tables_and_spoilt_pictures():
     sampling = cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_422
     jpeg = cv2.imencode(".jpg", picture, sampling)[1].tobytes()
     as_cameras_send = jpeg[: jpeg.index(b"\xff\xc4")] + jpeg[jpeg.index(b"\xff\xda") :]
-    decoder = usb.Decoder(usb.Mode(Layout("MJPG", 64, 48, 0, False, "bt709"), 30))
+    decoder = usb.Unpacker(usb.Mode(Layout("MJPG", 64, 48, 0, False, "bt709"), 30))
     spoilt, empty, frame = (decoder.frame(np.frombuffer(d, np.uint8), 0, 0) for d in (jpeg[:9], b"", as_cameras_send))
     assert (spoilt, empty) == (None, None)
     assert np.abs(frame.bgr().astype(int) - picture).max() <= 3

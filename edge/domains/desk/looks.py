@@ -3,7 +3,6 @@
 import colorsys
 from bisect import bisect
 from collections import deque
-from dataclasses import replace
 from statistics import median
 from typing import Annotated, Literal, get_args
 
@@ -94,7 +93,8 @@ def _sampled(frame: Frame, window: Box, step: int) -> Image:
     rows, columns = (np.arange(part.start, part.stop, step) for part in window.slices())
     across, down = frame.chroma_shift
     chroma = np.ix_(rows >> down, columns >> across)
-    return replace(frame, y=frame.y[np.ix_(rows, columns)], u=frame.u[chroma], v=frame.v[chroma]).bgr()
+    y, u, v = frame.planes(window)
+    return frame.showing(y[np.ix_(rows, columns)], u[chroma], v[chroma]).bgr()
 
 
 def _colour(blue: float, green: float, red: float) -> Colour:
