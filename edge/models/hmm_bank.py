@@ -6,6 +6,7 @@ import numpy as np
 
 from edge.geometry import Array
 from edge.models.hmm import Hmm
+from edge.models.markov import log
 from edge.native.forward import FEATURES, FRACTION, NEVER, STATES, TABLE_SIZE, TABLE_STEP, Forward
 
 NAT = 1 << FRACTION
@@ -58,8 +59,7 @@ class Bank:
 
 
 def _fixed_log(values: Array) -> Array:
-    logs = np.log(values, out=np.full(values.shape, -np.inf), where=values > 0)
-    return np.asarray(np.rint(np.maximum(logs * NAT, NEVER)), np.int32, order="C")
+    return np.asarray(np.rint(np.maximum(log(values) * NAT, NEVER)), np.int32, order="C")
 
 
 def _log_sum_table() -> Array:

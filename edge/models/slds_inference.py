@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edge.geometry import Array
+from edge.models.markov import Chain, forward_backward, log, traced_back
 from edge.models.slds import Gaussians, Slds, corrected, moved
 
 SETTLED = 1e-4
@@ -34,18 +35,16 @@ class Posterior(NamedTuple):
 def viterbi(model: Slds, observations: Array) -> tuple[Array, float]:
     """The winning regimes and their joint log probability with the observations. One path survives in each regime."""
     states, densities = corrected(model, moved(model, Gaussians(model.mean, model.spread)), observations[0])
-    scores, switches, each = _log(model.start) + densities, _log(model.switches), np.arange(len(model.start))
+    scores, switches, each = log(model.start) + densities, log(model.switches), np.arange(len(model.start))
     origins = []
     for observation in observations[1:]:
         pairs = moved(model, Gaussians(states.means[:, None], states.covariances[:, None]))
         pairs, densities = corrected(model, pairs, observation)
         arrivals = scores[:, None] + switches + densities
-        origins.append(origin := arrivals.argmax(axis=0))
+        origin = arrivals.argmax(axis=0)
+        origins.append(origin[None])
         scores, states = arrivals[origin, each], Gaussians(pairs.means[origin, each], pairs.covariances[origin, each])
-    path = [scores.argmax()]
-    for origin in reversed(origins):
-        path.append(origin[path[-1]])
-    return np.array(path[::-1]), float(scores.max())
+    return traced_back(scores[None], origins)[0], float(scores.max())
 
 
 def variational(model: Slds, observations: Array, shares: Array | None = None, iterations: int = 20) -> Posterior:
@@ -54,12 +53,14 @@ def variational(model: Slds, observations: Array, shares: Array | None = None, i
     It starts from `shares`, or else from Viterbi's path.
     """
     count, bounds = len(model.start), list[float]()
+    chain = Chain(model.start, model.switches, np.ones(count))
     if shares is None:
         shares = (1 - DOUBT) * np.eye(count)[viterbi(model, observations)[0]] + DOUBT / count
     for _ in range(iterations):
         states = smoothed(model, observations, shares)
-        shares, switches, evidence = _forward_backward(model, _expected_densities(model, states))
-        bounds.append(evidence + states.entropy + _expected_ends(model, observations, states))
+        batch, switches, evidence = forward_backward(chain, _expected_densities(model, states)[None])
+        shares = np.asarray(batch[0])
+        bounds.append(float(evidence[0]) + states.entropy + _expected_ends(model, observations, states))
         if len(bounds) > 1 and bounds[-1] - bounds[-2] < SETTLED * len(observations):
             break
     return Posterior(shares, switches, states, bounds)
@@ -132,18 +133,3 @@ def _expected_ends(model: Slds, observations: Array, states: Smoothed) -> float:
         float(np.trace(np.linalg.solve(covariance, errors)) + count * np.linalg.slogdet(2 * np.pi * covariance)[1]) / 2
         for covariance, errors, count in parts
     )
-
-
-def _forward_backward(model: Slds, densities: Array) -> tuple[Array, Array, float]:
-    switches, forward, backward = _log(model.switches), densities.copy(), np.zeros_like(densities)
-    forward[0] += _log(model.start)
-    for step in range(1, len(densities)):
-        forward[step] += np.logaddexp.reduce(forward[step - 1] + switches.T, axis=1)
-        backward[-1 - step] = np.logaddexp.reduce(switches + backward[-step] + densities[-step], axis=1)
-    evidence = float(np.logaddexp.reduce(forward[-1]))
-    pairs = np.exp(forward[:-1, :, None] + switches + (densities + backward)[1:, None] - evidence)
-    return np.exp(forward + backward - evidence), pairs.sum(axis=0), evidence
-
-
-def _log(chances: Array) -> Array:
-    return np.asarray(np.log(np.maximum(chances, 1e-300)))
