@@ -78,5 +78,5 @@ def _scripted(seed: int) -> Desk:
 
 
 def _count(matches: list[Match], spans: list[Span]) -> tuple[int, int, int]:
-    found = sum(any(m.name == span.name and span.holds(m.start, m.end) for m in matches) for span in spans)
+    found = sum(span.is_among(matches) for span in spans)
     return len(spans), found, len(matches) - found

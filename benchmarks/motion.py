@@ -88,9 +88,7 @@ def _sign_scores(lessons: list[tuple[list[Segment], list[Span]]]) -> dict[str, f
         shapes = learn_shapes(*lesson, "arms", Shapes())
         for segments, spans in (other for other in lessons if other is not lesson):
             runs = shown(segments, shapes)
-            right += sum(
-                any(run.name == span.name and span.holds(run.start, run.end) for run in runs) for span in spans
-            )
+            right += sum(span.is_among(runs) for span in spans)
             made, told = made + len(spans), told + len(runs)
     return {"signs": made, "signs_recall": right / made, "signs_precision": right / told}
 

@@ -9,6 +9,7 @@ from edge.domains.blackjack import grammar
 from edge.domains.desk import classes, memory, plan
 from edge.errors import InputError
 from edge.extraction import skin_file
+from edge.formats import parse_stored
 from edge.objects.actions import library as action_library
 
 MAX_FILE_BYTES = 8 << 20
@@ -17,7 +18,7 @@ MAX_FILE_BYTES = 8 << 20
 def _read_shapes(data: bytes) -> Any:
     from edge.objects.shapes.library import Shapes  # Few devices have any, and imports delay the first frame.
 
-    return action_library.parse_actions(data, Shapes)
+    return parse_stored(data, Shapes, "shape file")
 
 
 READERS: dict[str, Callable[[bytes], Any]] = {

@@ -110,7 +110,7 @@ def evaluate(library: Library) -> dict[str, int]:
         ]
         counts.update(f"{span.name} made" for span in made)
         for match in found:
-            true = any(span.name == match.name and span.holds(match.start, match.end) for span in made)
+            true = any(span.is_among([match]) for span in made)
             counts[f"{match.name} {'found' if true else 'false'}"] += 1
     return dict(sorted(counts.items()))
 

@@ -67,9 +67,5 @@ def cross_test(rested: list[Film], restless: list[Film]) -> dict[str, tuple[floa
 
 
 def _scores(results: list[tuple[list[Match], list[Span]]]) -> tuple[float, float]:
-    right = sum(
-        any(match.name == span.name and span.holds(match.start, match.end) for match in matches)
-        for matches, spans in results
-        for span in spans
-    )
+    right = sum(span.is_among(matches) for matches, spans in results for span in spans)
     return right / sum(len(spans) for _, spans in results), right / sum(len(matches) for matches, _ in results)

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from edge.errors import InputError
-from edge.mistakes import mistakes
+from edge.formats import Stored, parse_stored
 from edge.models.hmm import Hmm
 from edge.models.hmm_bank import GREATEST_FEATURE, LEAST_VARIANCE, Bank
 from edge.models.hmm_shapes import STEPS
@@ -49,10 +49,6 @@ Means = Annotated[list[Annotated[float, Field(ge=-GREATEST_FEATURE, le=GREATEST_
 Variances = Annotated[list[Annotated[float, Field(ge=LEAST_VARIANCE, le=100)]], _EACH_FEATURE]
 Range = Annotated[tuple[float, float], AfterValidator(_ordered)]
 Interval = Annotated[float, Field(ge=0, le=MAX_SECONDS)]
-
-
-class Stored(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
 
 
 class Model(Stored):
@@ -108,9 +104,6 @@ class Library(Stored):
             raise ValueError("two actions have the same name")
         return self
 
-    def dump(self) -> bytes:
-        return self.model_dump_json().encode() + b"\n"
-
     def without(self, names: Iterable[str]) -> "Library":
         gone = {name.casefold() for name in names}
         return Library(actions=tuple(action for action in self.actions if action.name.casefold() not in gone))
@@ -144,27 +137,10 @@ class Judge:
         return [(self.actions[index], float(at[view.angle][index])) for index, view in views.items()]
 
 
-class _Header(BaseModel):
-    version: int
-
-
-File = TypeVar("File", bound=Stored)
-
-
 def parse_library(data: bytes) -> Library:
     if len(data) > MAX_BYTES:
         raise InputError(f"An action file may have at most {MAX_BYTES >> 20} MB.")
-    return parse_actions(data, Library)
-
-
-def parse_actions(data: bytes, kind: type[File]) -> File:
-    text, newest = data.decode("utf-8-sig", errors="replace"), kind.model_fields["version"].default
-    try:
-        if _Header.model_validate_json(text).version > newest:
-            raise InputError(f"The actions are in a newer format than version {newest}. Upgrade Catwalk.")
-        return kind.model_validate_json(text)
-    except ValidationError as error:
-        raise InputError(f"Not a valid action file: {mistakes(error, kind)[0]}") from None
+    return parse_stored(data, Library, "action file")
 
 
 def _within(value: float, bounds: tuple[float, float]) -> bool:

@@ -1,7 +1,7 @@
 """A hand's trail, cut into strokes at its rests. Points are complex pixels, x + iy."""
 
 import cmath
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -52,6 +52,13 @@ class Stroke:
         return len(self.samples) < 3
 
 
+def ticks_between(clock: float, seen: float, was: complex, t: float, now: complex) -> Iterator[tuple[float, complex]]:
+    """Each tick after `clock` and up to `t`, with the place then of a point that has moved evenly since `seen`."""
+    while clock + TICK <= t + 1e-6 and t > seen:
+        clock += TICK
+        yield clock, now + (was - now) * (t - clock) / (t - seen)
+
+
 class Trail:
     """One hand's. It holds only the stroke that is under way."""
 
@@ -74,9 +81,8 @@ class Trail:
         """The strokes that have ended since the last frame. Not for a trail that is lost."""
         ended: list[Stroke] = []
         point = complex(*hand.centre)
-        while self._clock + TICK <= t + 1e-6 and t > self._seen:
-            self._clock += TICK
-            between = point + (self._raw - point) * (t - self._clock) / (t - self._seen)
+        for clock, between in ticks_between(self._clock, self._seen, self._raw, t, point):
+            self._clock = clock
             ended += self._tick(SMOOTHING * (between - self._smooth), hand, pose)
         self._seen, self._raw = t, point
         return ended

@@ -1,9 +1,9 @@
 """Learns actions from what hands did during spans of time."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -31,6 +31,17 @@ HESITATION = 0.3
 """Seconds of stillness that mean nothing: any action may hold them, and none needs them around it."""
 
 
+class Claim(Protocol):
+    """An action as it was reported."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def start(self) -> float: ...
+    @property
+    def end(self) -> float: ...
+
+
 class Span(NamedTuple):
     name: str
     start: float
@@ -44,6 +55,9 @@ class Span(NamedTuple):
     def holds(self, start: float, end: float) -> bool:
         """Whether this and another interval share most of the shorter of the two."""
         return 2 * (min(self.end, end) - max(self.start, start)) > min(self.end - self.start, end - start)
+
+    def is_among(self, claims: Iterable[Claim]) -> bool:
+        return any(claim.name == self.name and self.holds(claim.start, claim.end) for claim in claims)
 
 
 class Example(NamedTuple):

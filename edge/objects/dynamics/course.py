@@ -13,7 +13,7 @@ import numpy as np
 
 from edge.extraction.sight import Hand
 from edge.models.slds import Filter, Slds
-from edge.objects.actions.trail import TICK
+from edge.objects.actions.trail import TICK, ticks_between
 from edge.objects.shapes.silhouettes import forward
 
 Phase = Literal["rest", "reach", "work", "retract"]
@@ -48,9 +48,8 @@ class Course:
 
     def follow(self, t: float, hand: Hand) -> None:
         before, now, unit = complex(*self._hand.centre), complex(*hand.centre), forward(hand)
-        while self._clock + TICK <= t + 1e-6 and t > self.seen:
-            self._clock += TICK
-            point = now + (before - now) * (t - self._clock) / (t - self.seen)
+        for clock, point in ticks_between(self._clock, self.seen, before, t, now):
+            self._clock = clock
             self._steps.append((point - self._points[-1]) / unit)
             self._points.append(point)
         if self._ahead:

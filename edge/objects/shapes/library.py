@@ -7,9 +7,10 @@ import numpy as np
 from pydantic import AfterValidator, Field
 
 from edge.errors import InputError
+from edge.formats import Stored
 from edge.models.covariance import SIZE
 from edge.models.covariance_gallery import Gallery
-from edge.objects.actions.library import Stored, check_name
+from edge.objects.actions.library import check_name
 from edge.objects.shapes import Subjects
 
 MAX_SEGMENTS = 8000
@@ -33,9 +34,6 @@ class Shapes(Stored):
     @property
     def names(self) -> list[str]:
         return sorted({example.name for example in self.examples} - {OTHER})
-
-    def dump(self) -> bytes:
-        return self.model_dump_json().encode() + b"\n"
 
     def of(self, subjects: str) -> "Shapes":
         return Shapes(examples=tuple(example for example in self.examples if example.subjects == subjects))
