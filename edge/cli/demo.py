@@ -22,7 +22,7 @@ from edge.knowledge import Knowledge
 from edge.simulator.desk_scripts import Bench, workshop
 from edge.simulator.render.stage import Record
 from edge.simulator.saving import save_film
-from edge.simulator.scoring import score_alerts
+from edge.simulator.scoring import match, score_alerts
 from edge.simulator.table.film import Film, Wish
 
 MAX_ROUNDS = 1000
@@ -30,6 +30,8 @@ CHEATS = ("bet_capped", "loser_paid", "late_bet", "card_switched", "winner_not_p
 MOVES = ("double", "split", "natural", "insurance", "surrender")
 # At a table these come several times a second, and would bury the alerts on a terminal.
 CHATTER = ("contact", "action", "chips")
+LATE_S = 3
+"""How long after a run at the desk its alert may come."""
 
 
 class Show(NamedTuple):
@@ -46,6 +48,10 @@ def _clock(t: float) -> str:
     return f"{int(t) // 60}:{int(t) % 60:02d}"
 
 
+def _verdict(t: float, rule: str, caught: bool) -> str:
+    return f"  {_clock(t):>6}  {rule:<18} {'caught' if caught else 'MISSED'}"
+
+
 def _table(seed: int, rounds: int) -> Show:
     cheats = (CHEATS[index % len(CHEATS)] for index in range(rounds))
     wishes = [Wish(move=MOVES[i // 3 % len(MOVES)]) if i % 3 == 1 else Wish(next(cheats)) for i in range(rounds)]
@@ -54,7 +60,7 @@ def _table(seed: int, rounds: int) -> Show:
 
     def summary(events: list[Event]) -> str:
         tally, seen = score_alerts(staged, events), sum(event.type == "round" for event in events)
-        lines = [f"  {_clock(v.start):>6}  {v.rule:<16} {'caught' if v in tally.found else 'MISSED'}" for v in staged]
+        lines = [_verdict(v.start, v.rule, v in tally.found) for v in staged]
         counts = f"Rounds followed: {seen} of {rounds}. Caught: {len(tally.found)} of {len(staged)}."
         return "\n".join(["What the simulator staged:", *lines, f"{counts} False alerts: {len(tally.false)}."])
 
@@ -68,17 +74,15 @@ def _table(seed: int, rounds: int) -> Show:
 def _desk(seed: int, rounds: int) -> Show:
     desk, staged = workshop(seed, rounds)
 
+    starts = [start for _, start in staged]
+    runs = [(rule, start, end) for (rule, start), end in zip(staged, [*starts, math.inf][1:], strict=True)]
+
     def summary(events: list[Event]) -> str:
         alerts = [event for event in events if isinstance(event, Alert)]
-        ends = [*(start for _, start in staged), math.inf]
-        lines = [
-            f"  {_clock(start):>6}  {rule:<18} {'caught' if any(start <= a.t < end + 3 for a in alerts) else 'MISSED'}"
-            for (rule, start), end in zip(staged, ends[1:], strict=True)
-        ]
-        false = sum(alert.t < ends[0] for alert in alerts)
-        return "\n".join(
-            ["What the simulator staged:", "  one correct run", *lines, f"Alerts in the correct run: {false}."]
-        )
+        tally = match(runs, alerts, lambda run, alert: alert.rule == run[0] and run[1] <= alert.t < run[2] + LATE_S)
+        lines = [_verdict(run[1], run[0], run in tally.found) for run in runs]
+        counts = f"Caught: {len(tally.found)} of {len(runs)}. Other alerts: {len(tally.false)}."
+        return "\n".join(["What the simulator staged, after one correct run:", *lines, counts])
 
     introduction = (
         "A simulated desk. A notebook is brought and named, then a kit is packed to a plan: correctly at first, "

@@ -15,7 +15,7 @@ COLOURS = {"alert": "red", "health": "yellow", "round": "green"}
 
 def readable(event: Event) -> str:
     minutes, tenths = divmod(round(event.t * 10), 600)
-    kind = click.style(f"{printable(event.type):<9}", fg=COLOURS.get(event.type, "cyan"), bold=event.type == "alert")
+    kind = click.style(f"{printable(event.type):<10}", fg=COLOURS.get(event.type, "cyan"), bold=event.type == "alert")
     return f"{minutes:3d}:{tenths / 10:04.1f}  {kind} {printable(event.describe())}"
 
 

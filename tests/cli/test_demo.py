@@ -4,7 +4,8 @@ import time
 import pytest
 from click.testing import CliRunner
 
-from edge.cli import main
+from edge.cli import demo, main
+from edge.events import Alert
 
 
 def run(*arguments):
@@ -33,7 +34,15 @@ def test_the_desk_keeps_to_the_clock_and_names_a_notebook_and_follows_a_plan(mon
     assert events[-1]["t"] - 0.001 <= sum(slept) < 60
     assert "notebook" in {event["kind"] for event in of_type(events, "object")}
     assert [step["state"] for step in of_type(events, "plan")[-1]["steps"]] == ["done"] * 5
-    assert "Alerts in the correct run: 0." in result.stderr
+    assert "Caught: 0 of 0. Other alerts: 0." in result.stderr
+
+
+def test_a_slip_at_the_desk_is_caught_only_by_an_alert_of_its_own_rule():
+    show = demo._desk(seed=1, rounds=2)
+    t = show.truth()["frames"] / show.truth()["fps"]
+    right, wrong = (Alert(t=t, at=t, rule=rule, why="") for rule in ("step_skipped", "step_extra"))
+    assert show.summary([right]).endswith("Caught: 1 of 1. Other alerts: 0.")
+    assert show.summary([wrong]).endswith("Caught: 0 of 1. Other alerts: 1.")
 
 
 def test_a_saved_film_can_be_replayed_and_is_never_overwritten(tmp_path):

@@ -88,7 +88,7 @@ def test_errors_cannot_steer_the_terminal(tmp_path):
 
 def test_events_cannot_steer_the_terminal():
     line = click.unstyle(readable(Alert(t=59.99, at=1, rule="x", why="a\x1b]0;b\n\u202e\u00e9")))
-    assert line == "  1:00.0  alert     x: a\\x1b]0;b\\n\\u202e\u00e9"
+    assert line == "  1:00.0  alert      x: a\\x1b]0;b\\n\\u202e\u00e9"
 
 
 def test_annotate_draws_the_zones(tmp_path):
