@@ -51,11 +51,13 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/product: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
-	$(BIN)/pip install -q -e '.[console]'
+	@echo 'Installing into .venv and compiling the kernels. This takes a minute or two, once.'
+	@$(BIN)/pip install -q -e '.[console]'
 	touch $@
 
 .venv/dev: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
-	$(BIN)/pip install -q -e '.[dev]'
+	@echo 'Installing the test tools into .venv and compiling the kernels. This takes a few minutes, once.'
+	@$(BIN)/pip install -q -e '.[dev]'
 	touch $@ .venv/product
 
 clean:

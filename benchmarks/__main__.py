@@ -1,8 +1,8 @@
 """Runs `benchmarks/NAME.py`. Its `run` prints a table for people and returns the figures of the last line."""
 
+import ast
 import importlib
 import json
-import pkgutil
 import sys
 from pathlib import Path
 
@@ -11,10 +11,16 @@ import cv2
 from edge.errors import InputError
 
 
+def _summary(path: Path) -> str:
+    """Read and not imported, since a benchmark's peers may be missing."""
+    return (ast.get_docstring(ast.parse(path.read_bytes())) or "").partition("\n")[0]
+
+
 def main() -> int:
-    names = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]) if module.name[0] != "_"]
-    if len(sys.argv) < 2 or sys.argv[1] not in names:
-        print(f"usage: python -m benchmarks {{{','.join(names)}}}", file=sys.stderr)
+    files = {path.stem: path for path in sorted(Path(__file__).parent.glob("[a-z]*.py"))}
+    if len(sys.argv) < 2 or sys.argv[1] not in files:
+        lines = (f"  {name:<12} {_summary(path)}" for name, path in files.items())
+        print("usage: python -m benchmarks NAME [ARGUMENTS]", *lines, sep="\n", file=sys.stderr)
         return 2
     cv2.setNumThreads(1)
     try:
