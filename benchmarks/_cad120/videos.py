@@ -1,4 +1,4 @@
-"""CAD-120 on the paper's own binned features and true segments."""
+"""CAD-120 as the paper's own binned features on the true segments."""
 
 from typing import NamedTuple
 
@@ -6,10 +6,15 @@ import numpy as np
 
 from benchmarks._support import data
 from edge.geometry import Array
-from edge.models.mrf_graph import Labels, Segment, Terms
+from edge.models.mrf_bins import Bins
+from edge.models.mrf_graph import Clip, Terms
 from edge.models.mrf_learning import Example
 
 SUB_ACTIVITIES, AFFORDANCES, ACTIVITIES = 10, 12, 10
+KEYS = ("skel", "obj", "obj_obj", "skel_obj", "skel_temporal", "obj_temporal")
+BITS = 10
+BINS = Bins(Terms(*(np.tile(np.arange(BITS, dtype=np.float32), (count, 1)) for count in (63, 18, 20, 40, 16, 4))))
+"""A measurement is read as the number of its cumulative bits that are set, and these give the same bits back."""
 
 
 class Video(NamedTuple):
@@ -23,7 +28,7 @@ class Video(NamedTuple):
 def read_videos() -> list[Video]:
     with np.load(data("cad120") / "features.npz") as file:
         arrays = dict(file)
-    kept, occlusions = np.flatnonzero(arrays["fold"] > 0), _read_occlusions()
+    kept, occlusions = np.flatnonzero(arrays["fold"] > 0).tolist(), _read_occlusions()
     activities = np.unique(arrays["activity"][kept], return_inverse=True)[1]
     return [
         Video(int(arrays["fold"][index]), int(activity), _example(arrays, index), occlusions[arrays["video_id"][index]])
@@ -37,16 +42,8 @@ def _read_occlusions() -> dict[str, Array]:
 
 
 def _example(arrays: dict[str, Array], video: int) -> Example:
-    count, rows = arrays["n_objects"][video], range(*arrays["offsets"][video : video + 2])
-    terms = (
-        arrays["skel"],
-        arrays["obj"][:, :count],
-        arrays["obj_obj"][:, :count, :count],
-        arrays["skel_obj"][:, :count],
-        arrays["skel_temporal"],
-        arrays["obj_temporal"][:, :count],
-    )
-    return Example(
-        [Segment(range(count), Terms(*(term[row] for term in terms))) for row in rows],
-        [Labels(int(arrays["sub_activity"][row]), arrays["affordance"][row, :count].tolist()) for row in rows],
-    )
+    rows, objects = slice(*arrays["offsets"][video : video + 2]), slice(arrays["n_objects"][video])
+    bits = [arrays[key][rows, *[objects] * (arrays[key].ndim - 2)] for key in KEYS]
+    features = Terms(*(each.reshape(*each.shape[:-1], -1, BITS).sum(axis=-1, dtype=np.float32) for each in bits))
+    labels = np.column_stack([arrays["sub_activity"][rows], arrays["affordance"][rows, objects]])
+    return Example(Clip(features, labels[:, 1:] >= 0), labels)

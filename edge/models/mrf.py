@@ -1,13 +1,14 @@
 """Sub-activities and affordances, labelled together by a Markov random field (Koppula, Gupta and Saxena, 2013)."""
 
-from collections import deque
-from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from edge.geometry import Array
-from edge.models.mrf_graph import Field, Graph, Labels, Segment, Terms, by_node
+from edge.models.mrf_bins import Bins
+from edge.models.mrf_graph import SWEEPS, Clip, Field, Terms
+from edge.native.mrf import Labeller, Term
 
 
 def label_shapes(sub_activities: int, affordances: int) -> list[tuple[int, ...]]:
@@ -16,54 +17,39 @@ def label_shapes(sub_activities: int, affordances: int) -> list[tuple[int, ...]]
     return [(person,), (thing,), (thing, thing), (person, thing), (person, person), (thing, thing)]
 
 
-class Mrf(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Mrf:
+    bins: Bins
     weights: Terms
-    """(features + 1, *labels). The last row is a bias."""
+    """(bits + 1, *labels), float32. The last row is a bias."""
 
     @property
     def counts(self) -> tuple[int, int]:
         """Of sub-activities and of affordances."""
         return self.weights.person.shape[1], self.weights.objects.shape[1]
 
-    def scores(self, features: Terms) -> Terms:
-        return Terms(*map(_scores, features, self.weights))
+    def label(self, clip: Clip) -> Array:
+        """Nearly always the best labels, in one call to the kernel. The device passes its newest segments."""
+        measurements = [np.ascontiguousarray(values, np.float32) for values in clip.features]
+        return self._labeller.label(np.ascontiguousarray(clip.present), SWEEPS, *measurements)
 
-    def field(self, graph: Graph) -> Field:
-        return graph.field(self.scores(graph.rows))
+    def field(self, clip: Clip) -> Field:
+        """The scores that `label` maximises, for the exact solver."""
+        graph = self.bins.graph(clip)
+        return graph.field(Terms(*map(_scores, graph.rows, self.weights)))
 
-    def label(self, segments: Sequence[Segment]) -> list[Labels]:
-        if not segments:
-            return []
-        graph = Graph.of(segments)
-        return graph.labels(self.field(graph).solve())
-
-
-def _scores(features: Array, weights: Array) -> Array:
-    return np.tensordot(features.astype(np.float32), weights[:-1], 1) + weights[-1]  # type: ignore[no-any-return]
+    @cached_property
+    def _labeller(self) -> Labeller:
+        return Labeller(list(map(_lookup, self.bins.thresholds, self.weights)))
 
 
-class Window:
-    """Labels segments as they come. The newest `size` can still change; the one before them is held as it was."""
-
-    def __init__(self, mrf: Mrf, size: int) -> None:
-        self._mrf, self._size = mrf, size
-        self._scored: deque[Segment] = deque(maxlen=size + 1)
-        self._labels: list[Labels] = []
-
-    def push(self, segment: Segment) -> list[Labels]:
-        """The labels of the newest `size` segments, oldest first."""
-        self._scored.append(Segment(segment.ids, self._mrf.scores(segment.features)))
-        graph = Graph.of(self._scored)
-        field = graph.field(graph.rows)
-        if len(self._scored) > self._size:
-            _hold(field, by_node(self._labels[:1]))
-        self._labels = graph.labels(field.solve())[-self._size :]
-        return self._labels
+def _lookup(thresholds: Array, weights: Array) -> Term:
+    measurements, bins = thresholds.shape
+    sums = np.zeros((measurements, bins + 1, weights[-1].size), np.float32)
+    sums[:, 1:] = weights[:-1].reshape(sums[:, 1:].shape).cumsum(axis=1)
+    return Term(thresholds, sums, weights[-1].ravel())
 
 
-def _hold(field: Field, labels: Array) -> None:
-    """Leaves the first nodes one label each, and moves its scores to label 0."""
-    for node, label in enumerate(labels):
-        field.sizes[node] = 1
-        touching = field.edges[:, 0] == node
-        field.tables[touching, 0] = field.tables[touching, label]
+def _scores(rows: Array, weights: Array) -> Array:
+    scores: Array = np.tensordot(rows.astype(np.float32), weights[:-1], 1) + weights[-1]
+    return scores

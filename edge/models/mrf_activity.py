@@ -1,21 +1,19 @@
 """The high-level activity, from histograms of sub-activity and affordance labels."""
 
-from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from edge.geometry import Array
-from edge.models.mrf_graph import Labels
 
 PENALTY = 0.01
 STEPS = 500
 
 
-def histogram(labels: Sequence[Labels], sub_activities: int, affordances: int) -> Array:
+def histogram(labels: Array, sub_activities: int, affordances: int) -> Array:
     """The root of each label's share of the segments, so that a brief, telling label is not drowned by a common one."""
-    done = np.bincount([each.sub_activity for each in labels], minlength=sub_activities)
-    used = np.bincount([label for each in labels for label in each.affordances], minlength=affordances)
+    done = np.bincount(labels[:, 0], minlength=sub_activities)
+    used = np.bincount(labels[:, 1:][labels[:, 1:] >= 0], minlength=affordances)
     return np.sqrt(np.concatenate([done, used]) / max(len(labels), 1))
 
 

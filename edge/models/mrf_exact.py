@@ -18,7 +18,8 @@ def solve_exactly(field: Field) -> Array:
     result = milp(-gains, integrality=whole, bounds=Bounds(0, 1), constraints=constraints, options={"mip_rel_gap": 0})
     if not result.success:
         raise ArithmeticError(result.message)
-    return np.nonzero(allowed)[1][result.x[whole] > 0.5]
+    labels: Array = np.nonzero(allowed)[1][result.x[whole] > 0.5]
+    return labels
 
 
 def _consistency(edges: Array, allowed: Array, paired: Array) -> LinearConstraint:
@@ -35,4 +36,5 @@ def _consistency(edges: Array, allowed: Array, paired: Array) -> LinearConstrain
 
 
 def _numbered(mask: Array, start: int) -> Array:
-    return start - 1 + mask.cumsum().reshape(mask.shape)
+    numbers: Array = start - 1 + mask.cumsum().reshape(mask.shape)
+    return numbers

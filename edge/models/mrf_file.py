@@ -56,15 +56,12 @@ class StoredMrf(_Strict):
     weights: EachTerm
 
     @classmethod
-    def of(cls, bins: Bins, mrf: Mrf) -> Self:
-        thresholds, weights = (tuple(map(Packed.of, terms)) for terms in (bins.thresholds, mrf.weights))
+    def of(cls, mrf: Mrf) -> Self:
+        thresholds, weights = (tuple(map(Packed.of, terms)) for terms in (mrf.bins.thresholds, mrf.weights))
         return cls(version=VERSION, thresholds=thresholds, weights=weights)
 
-    def bins(self) -> Bins:
-        return Bins(Terms(*map(Packed.array, self.thresholds)))
-
     def mrf(self) -> Mrf:
-        return Mrf(Terms(*map(Packed.array, self.weights)))
+        return Mrf(Bins(Terms(*map(Packed.array, self.thresholds))), Terms(*map(Packed.array, self.weights)))
 
     @field_validator("version")
     @classmethod
@@ -82,6 +79,8 @@ class StoredMrf(_Strict):
         for name, thresholds, weights, labels in terms:
             if len(thresholds.shape) != 2 or weights.shape != (math.prod(thresholds.shape) + 1, *labels):
                 raise ValueError(f"the weights of {name} do not fit its thresholds and the labels")
+            if (thresholds.array()[:, 1:] < thresholds.array()[:, :-1]).any():
+                raise ValueError(f"the thresholds of {name} are out of order")
             if np.abs(weights.array()).max() > MAX_WEIGHT:
                 raise ValueError(f"the weights of {name} are too large")
         return self

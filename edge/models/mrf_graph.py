@@ -1,44 +1,45 @@
-"""A run of segments as a graph: a sub-activity node for each, an affordance node for each object in it, and edges."""
+"""A clip as a graph: a sub-activity node for each segment, an affordance node for each object in it, and edges."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from edge.geometry import Array
-from edge.native.messages import Solver
+from edge.native.mrf import solve
 
-SWEEPS = 60
+SWEEPS = 30
 
 
 class Terms(NamedTuple):
-    """An array for each of the six kinds of term. The shapes are those of one segment's features, with n objects."""
+    """An array for each of the six kinds of term. The shapes are those of a clip's measurements."""
 
     person: Array
-    """(features,)"""
+    """(segments, values)"""
     objects: Array
-    """(n, features)"""
+    """(segments, objects, values)"""
     pairs: Array
-    """(n, n, features): from one object to another. The diagonal is not read."""
+    """(segments, objects, objects, values): from one object to another. The diagonal is not read."""
     reach: Array
-    """(n, features): between the person and each object."""
+    """(segments, objects, values): between the person and each object."""
     person_change: Array
-    """(features,): since the segment before. Not read in the first."""
+    """(segments, values): since the segment before. Not read in the first."""
     object_changes: Array
-    """(n, features): the same. Not read for an object that the segment before did not have."""
+    """(segments, objects, values): the same. Not read for an object that the segment before did not have."""
 
 
-class Segment(NamedTuple):
-    ids: Sequence[Hashable]
-    """What tells the n objects apart, so that each is linked to itself in the segment before."""
+class Clip(NamedTuple):
+    """Its labels are an array (segments, 1 + objects): the sub-activity, then each affordance, or -1 if absent."""
+
     features: Terms
+    present: Array
+    """(segments, objects), bool"""
 
+    def part(self, start: int, end: int) -> "Clip":
+        return Clip(Terms(*(values[start:end] for values in self.features)), self.present[start:end])
 
-class Labels(NamedTuple):
-    sub_activity: int
-    affordances: Sequence[int]
-    """In the order of the segment's ids."""
+    def has_node(self) -> Array:
+        """In the shape of the labels. Nodes are numbered in this array's order."""
+        return np.column_stack([np.ones(len(self.present), bool), self.present])
 
 
 class Field(NamedTuple):
@@ -60,83 +61,51 @@ class Field(NamedTuple):
 
     def solve(self, sweeps: int = SWEEPS) -> Array:
         """A label for each node: nearly always the best labelling, in time that is linear in the edges."""
-        return Solver(*self).solve(sweeps)
+        return solve(*self, sweeps)
 
 
 class Graph(NamedTuple):
     rows: Terms
     """Each term's features, a row for each node or edge."""
     nodes: Terms
-    """For each of those rows, its node or its two nodes. A pair of objects has two rows running, one each way."""
+    """For each of those rows, its node or its two nodes. The second half of `pairs` is the first, turned round."""
 
     @classmethod
-    def of(cls, segments: Sequence[Segment]) -> Self:
-        parts, start = [], 0
-        before: dict[Hashable, int] = {}
-        for segment in segments:
-            parts.append(cls._part(segment, start, before))
-            before = {name: start + 1 + index for index, name in enumerate(segment.ids)}
-            start += 1 + len(segment.ids)
-        return cls(_joined(part.rows for part in parts), _joined(part.nodes for part in parts))
-
-    @classmethod
-    def _part(cls, segment: Segment, person: int, before: dict[Hashable, int]) -> Self:
-        features, count = segment.features, len(segment.ids)
-        if len(set(segment.ids)) < count:
-            raise ValueError("two objects in a segment have the same id")
-        objects, pairs = np.arange(person + 1, person + 1 + count), _pairs(count)
-        kept = [index for index, name in enumerate(segment.ids) if name in before]
-        follows = int(person > 0)
+    def of(cls, clip: Clip) -> Self:
+        features, present, has_node = *clip, clip.has_node()
+        numbers = has_node.cumsum().reshape(has_node.shape) - 1
+        person, objects, stays = numbers[:, 0], numbers[:, 1:], present[:-1] & present[1:]
+        step, low, high = np.nonzero(np.triu(present[:, :, None] & present[:, None], 1))
+        step, one, other = np.r_[step, step], np.r_[low, high], np.r_[high, low]
         rows = Terms(
-            features.person[None],
-            features.objects,
-            features.pairs[*pairs.T],
-            features.reach,
-            features.person_change[None][:follows],
-            features.object_changes[kept],
+            features.person,
+            features.objects[present],
+            features.pairs[step, one, other],
+            features.reach[present],
+            features.person_change[1:],
+            features.object_changes[1:][stays],
         )
         nodes = Terms(
-            np.array([[person]]),
-            objects[:, None],
-            objects[pairs],
-            _edges([(person, node) for node in objects]),
-            _edges([(person - 1 - len(before), person)] * follows),
-            _edges([(before[segment.ids[index]], objects[index]) for index in kept]),
+            np.c_[person],
+            np.c_[objects[present]],
+            np.c_[objects[step, one], objects[step, other]],
+            np.c_[person[np.nonzero(present)[0]], objects[present]],
+            np.c_[person[:-1], person[1:]],
+            np.c_[objects[:-1][stays], objects[1:][stays]],
         )
         return cls(rows, nodes)
 
     def field(self, scores: Terms) -> Field:
         """`scores` has, for each row, a score for each label or each pair of labels."""
-        width = max(scores.reach.shape[1:])
+        width, half = max(scores.reach.shape[1:]), len(scores.pairs) // 2
         unary = np.zeros((len(scores.person) + len(scores.objects), width), np.float32)
         sizes = np.empty(len(unary), np.int32)
         for nodes, values in zip(self.nodes[:2], scores[:2], strict=True):
             unary[nodes[:, 0], : values.shape[1]] = values
             sizes[nodes[:, 0]] = values.shape[1]
-        edges = np.concatenate([self.nodes.pairs[::2], *self.nodes[3:]], dtype=np.int32)
+        edges = np.concatenate([self.nodes.pairs[:half], *self.nodes[3:]], dtype=np.int32)
         tables, start = np.zeros((len(edges), width, width), np.float32), 0
-        for values in (scores.pairs[::2] + scores.pairs[1::2].transpose(0, 2, 1), *scores[3:]):
+        for values in (scores.pairs[:half] + scores.pairs[half:].transpose(0, 2, 1), *scores[3:]):
             tables[start : start + len(values), : values.shape[1], : values.shape[2]] = values
             start += len(values)
         return Field(unary, sizes, edges, tables)
-
-    def labels(self, chosen: Array) -> list[Labels]:
-        """From a label for each node to the labels of each segment."""
-        return [Labels(int(part[0]), part[1:].tolist()) for part in np.split(chosen, self.nodes.person[1:, 0])]
-
-
-def by_node(labels: Iterable[Labels]) -> Array:
-    return np.array([label for each in labels for label in (each.sub_activity, *each.affordances)], int)
-
-
-def _joined(parts: Iterable[Terms]) -> Terms:
-    return Terms(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def _edges(ends: Sequence[tuple[int, int]]) -> Array:
-    return np.array(ends, int).reshape(-1, 2)
-
-
-@cache
-def _pairs(count: int) -> Array:
-    return _edges([pair for high in range(count) for low in range(high) for pair in ((low, high), (high, low))])
