@@ -22,9 +22,18 @@ if TYPE_CHECKING:
     from edge.scene.motion import MotionJobs
 
 
+def _domain(settings: SceneSettings, knowledge: Knowledge, actions: action_library.Library) -> Domain:
+    model = knowledge.models.get
+    match settings.domain:
+        case "desk":
+            return Desk(settings.zones, actions, model(classes.FILE), model(plan.FILE), model(memory.FILE))
+        case "blackjack":
+            return Blackjack(settings.rules, settings.zones, model(grammar.FILE))
+
+
 class Analysis:
     def __init__(self, settings: SceneSettings, knowledge: Knowledge) -> None:
-        at_desk = settings.domain == "desk"
+        at_desk = settings.domain != "blackjack"
         table = next((zone.polygon for zone in settings.zones if zone.role == "table" and not at_desk), ())
         self.extractor = Extractor(Skin(knowledge.models.get(skin_file.FILE)), table, things=at_desk)
         actions = knowledge.models.get(action_library.FILE) or action_library.Library()
@@ -36,12 +45,7 @@ class Analysis:
 
             shapes = knowledge.models.get(action_library.SHAPES_FILE)
             self._motion = motion.MotionJobs(settings.motion, self.scene, actions, shapes)
-        models = knowledge.models
-        self.domain: Domain = (
-            Desk(settings.zones, actions, models.get(classes.FILE), models.get(plan.FILE), models.get(memory.FILE))
-            if at_desk
-            else Blackjack(settings.rules, settings.zones, models.get(grammar.FILE))
-        )
+        self.domain = _domain(settings, knowledge, actions)
         self._t = 0.0
 
     def step(self, frame: Frame) -> list[Event]:

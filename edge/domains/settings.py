@@ -11,11 +11,12 @@ from edge.scene.motion_settings import MotionSettings
 from edge.scene.zones import Zone
 from edge.settings import Settings
 
+DomainName = Literal["desk", "blackjack"]
 MAX_ZONES = 1024
 
 
 class SceneSettings(Settings):
-    domain: Literal["desk", "blackjack"] = "desk"
+    domain: DomainName = "desk"
     """What happens at this table."""
     rules: Rules = Rules()
     chips: ChipSettings = ChipSettings()

@@ -19,25 +19,30 @@ from edge.scene.zones import Zone
 
 
 class Domain(Protocol):
-    """Says what the scene means in one line of work."""
+    """Says what the scene means in one line of work. A subclass needs only `step`."""
 
     def step(self, scene: "Scene", events: Sequence[Event]) -> list[Event]:
         """Called on every frame with the scene's events of that frame. Returns the domain's own."""
 
     def hear(self, events: Sequence[Event]) -> list[Event]:
         """Called before `suspend` and `finish`, with the scene's events that have no frame."""
+        return []
 
     def suspend(self, t: float) -> list[Event]:
         """The picture cannot be trusted from `t` until the next step."""
+        return []
 
     def finish(self, t: float) -> list[Event]:
         """The source has ended."""
+        return []
 
     def attention(self) -> Sequence[Box]:
         """Where something is expected to happen next."""
+        return ()
 
     def learned(self) -> dict[str, bytes]:
         """Files for the models folder, by name."""
+        return {}
 
 
 class Scene:

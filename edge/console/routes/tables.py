@@ -1,7 +1,7 @@
 """One table: its state, its picture and its set-up."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from aiohttp import web
 from pydantic import BaseModel, Field, ValidationError
@@ -12,7 +12,7 @@ from edge.console.history import NOTABLE
 from edge.console.table import Table
 from edge.domains.blackjack.rules import Rules
 from edge.domains.blackjack.zones import SEAT_ROLES, TABLE_ROLES, table_faults
-from edge.domains.settings import MAX_ZONES, SceneSettings
+from edge.domains.settings import MAX_ZONES, DomainName, SceneSettings
 from edge.errors import InputError
 from edge.link import commands
 from edge.link.dispatcher import Reply
@@ -27,7 +27,7 @@ routes = web.RouteTableDef()
 class Draft(BaseModel):
     """The parts of [scene] that the page edits, as they stand, right or wrong."""
 
-    domain: Literal["desk", "blackjack"]
+    domain: DomainName
     rules: dict[str, Any]
     zones: Annotated[list[dict[str, Any]], Field(max_length=MAX_ZONES)]
 

@@ -11,14 +11,14 @@ from edge.domains.blackjack.watcher import Watcher
 from edge.events import Event
 from edge.geometry import Box
 from edge.models.grammar import Grammar
-from edge.scene.scene import Scene
+from edge.scene.scene import Domain, Scene
 from edge.scene.zones import Zone
 
 CATCH_UP_SECONDS = 1.5
 """Cards that are found this soon after the picture begins, or comes back, were dealt unseen."""
 
 
-class Blackjack:
+class Blackjack(Domain):
     """`grammar` replaces the shipped one, as after `catwalk grammar`."""
 
     def __init__(self, rules: Rules, zones: Sequence[Zone], grammar: Grammar | None = None) -> None:
@@ -49,10 +49,6 @@ class Blackjack:
         self._attend(self._watcher.layout)
         return told
 
-    def hear(self, events: Sequence[Event]) -> list[Event]:
-        """A round is followed from hands, cards and chips, not from contacts and actions."""
-        return []
-
     def suspend(self, t: float) -> list[Event]:
         """What was proved while the picture was good is still reported."""
         self._blind = True
@@ -63,9 +59,6 @@ class Blackjack:
 
     def attention(self) -> Sequence[Box]:
         return self._attention
-
-    def learned(self) -> dict[str, bytes]:
-        return {}
 
     def _hear(self, event: TableEvent, watcher: Watcher, now: float) -> list[Event]:
         told = self._referee.hear(event, now)
