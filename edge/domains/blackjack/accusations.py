@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from edge.domains.blackjack.audit import Fault
-from edge.domains.blackjack.counting import dealer_must_draw, is_natural, total
+from edge.domains.blackjack.counting import UNREAD, dealer_must_draw, is_natural, total
 from edge.domains.blackjack.ledger import NEVER, Hand, Ledger
 from edge.domains.blackjack.rules import Rules
 from edge.domains.blackjack.table_events import TableEvent
@@ -84,7 +84,7 @@ def _house_rule(ranks: list[str]) -> str | None:
 
 
 def _describe(ranks: list[str]) -> str:
-    if "?" in ranks:
+    if UNREAD in ranks:
         return " ".join(ranks)
     points, soft = total(ranks)
     name = "blackjack" if is_natural(ranks) else f"{'soft ' if soft else ''}{points}"

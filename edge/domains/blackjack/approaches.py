@@ -32,23 +32,20 @@ class Approaches:
                 for seat, area in layout.bets.items()
             ]
         )
-        self._cells: tuple[Array, Array] | None = None
+        self._cells: Array | None = None
         self._covers: deque[tuple[float, Array]] = deque(maxlen=REMEMBERED)
 
     def step(self, sight: Sight) -> None:
         if self._cells is None:
-            rows, columns = sight.unsettled.shape
             y, x = (np.array([self._probes.imag, self._probes.real]) // sight.cell).astype(np.intp)
-            self._cells = y.clip(0, rows - 1), x.clip(0, columns - 1)
-        self._covers.append((sight.frame.t, sight.unsettled[self._cells]))
+            self._cells = np.ravel_multi_index((y, x), sight.unsettled.shape, mode="clip")
+        self._covers.append((sight.frame.t, sight.unsettled.take(self._cells)))
 
     def last(self, seat: int, since: float) -> Approach | None:
         """None if the spot has not been covered since then, or if it was from both sides."""
         place = self._seats.index(seat)
-        covers = [
-            (t, np.count_nonzero(cover[place], axis=1) >= LEAST_PROBES) for t, cover in self._covers if t >= since
-        ]
-        covered = [(t, behind, before) for t, (middle, behind, before) in covers if middle]
+        covers = [(t, cover[place].tolist()) for t, cover in self._covers if t >= since]
+        covered = [(t, _hits(behind), _hits(before)) for t, (middle, behind, before) in covers if _hits(middle)]
         from_dealer = [t for t, behind, before in covered if before and not behind]
         from_player = [t for t, behind, before in covered if behind and not before]
         if len(from_dealer) >= 2 and not from_player:
@@ -56,3 +53,7 @@ class Approaches:
         if len(from_player) >= 2 and not any(before for _, _, before in covered):
             return Approach(False, from_player[len(from_player) // 2])
         return None
+
+
+def _hits(probes: list[int]) -> bool:
+    return len(probes) - probes.count(0) >= LEAST_PROBES

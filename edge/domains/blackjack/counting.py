@@ -23,6 +23,10 @@ def is_natural(ranks: Sequence[str]) -> bool:
     return len(ranks) == 2 and total(ranks).points == 21
 
 
+def may_be_pair(ranks: Sequence[str]) -> bool:
+    return len(ranks) == 2 and (UNREAD in ranks or VALUES[ranks[0]] == VALUES[ranks[1]])
+
+
 def outcome(ranks: Sequence[str], dealer: Sequence[str], split: bool = False) -> Outcome:
     """What the cards say of a hand that was not surrendered. After a split, 21 in two cards is just 21."""
     natural = is_natural(ranks) and not split

@@ -19,7 +19,7 @@ CATCH_UP_SECONDS = 1.5
 
 
 class Blackjack(Domain):
-    """`grammar` replaces the shipped one, as after `catwalk grammar`."""
+    """`grammar` replaces the shipped one, as after `catwalk grammar`. Every frame must be of one size."""
 
     def __init__(self, rules: Rules, zones: Sequence[Zone], grammar: Grammar | None = None) -> None:
         roles = [zone.role for zone in zones]
@@ -34,19 +34,23 @@ class Blackjack(Domain):
         self._expected: tuple[int, ...] | None = None
 
     def step(self, scene: Scene, events: Sequence[Event]) -> list[Event]:
-        frame = scene.sight.frame
+        t = scene.sight.frame.t
         told: list[Event] = []
-        if self._watcher is None or self._watcher.layout.size != (frame.width, frame.height):
-            self._watcher, self._expected = Watcher(Layout(self._zones, frame.width, frame.height)), None
-            told += self._referee.setup.crossed(self._watcher.layout.crossed_seats(), frame.t)
+        if self._watcher is None:
+            frame = scene.sight.frame
+            self._watcher = Watcher(Layout(self._zones, frame.width, frame.height))
+            told += self._referee.setup.crossed(self._watcher.layout.crossed_seats(), t)
         if self._blind:
             self._blind = False
-            self._referee.hear(TableEvent("blind", frame.t + CATCH_UP_SECONDS), frame.t)
+            self._referee.hear(TableEvent("blind", t + CATCH_UP_SECONDS), t)
         self.heard = self._watcher.step(scene)
         for event in self.heard:
-            told += self._hear(event, self._watcher, frame.t)
-        told += self._referee.advance(frame.t)
-        self._attend(self._watcher.layout)
+            told += self._hear(event, self._watcher, t)
+        if t >= self._referee.due:
+            told += self._referee.advance(t)
+        expected = self._referee.round.expects_cards if self._referee.round else ()
+        if expected != self._expected:
+            self._attend(expected, self._watcher.layout)
         return told
 
     def suspend(self, t: float) -> list[Event]:
@@ -66,14 +70,12 @@ class Blackjack(Domain):
             self._round = self._referee.round
             if self._round is None:
                 watcher.spots.unlock()
-            for stake in list(watcher.spots.lock(self._round.opened)) if self._round else []:
+            for stake in watcher.spots.lock(self._round.opened) if self._round else []:
                 self._referee.hear(stake, now)
         return told
 
-    def _attend(self, layout: Layout) -> None:
+    def _attend(self, expected: tuple[int, ...], layout: Layout) -> None:
         """Wagers always matter. Of the cards zones, those count where the grammar expects a card."""
-        expected = self._referee.round.expects_cards if self._referee.round else ()
-        if expected != self._expected:
-            self._expected = expected
-            areas = [layout.cards[seat] for seat in expected or layout.cards]
-            self._attention = [area.box for area in (*areas, *layout.bets.values(), *layout.insurance)]
+        self._expected = expected
+        areas = [layout.cards[seat] for seat in expected or layout.cards]
+        self._attention = [area.box for area in (*areas, *layout.bets.values(), *layout.insurance)]

@@ -1,13 +1,14 @@
 """Watches the dealer's hand for cards being laid. It needs no card to be read, so it is a check on the reader."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from edge.domains.blackjack.arms import Arms, Stop, ramp
+from edge.domains.blackjack.arms import Arms
 from edge.domains.blackjack.layout import Layout
-from edge.domains.blackjack.table_events import TableEvent
+from edge.domains.blackjack.table_events import TableEvent, ramp
 from edge.extraction.sight import Change
 from edge.geometry import Point
+from edge.native.stops import Stop
 
 WITHIN_PALMS = 2.2
 LEAST_AREA = 0.3
@@ -24,16 +25,19 @@ class Lays:
         self._told: deque[TableEvent] = deque(maxlen=8)
         self._claimed: deque[Stop] = deque(maxlen=8)
 
-    def step(self, changes: Sequence[Change], card_width: float, t: float) -> Iterator[TableEvent]:
+    def step(self, changes: Sequence[Change], card_width: float, t: float) -> list[TableEvent]:
         """Where the dealer's hand has left something about as large as a card."""
+        lays = []
         for change in changes:
-            if change.box.area < LEAST_AREA * card_width**2 or change.contrast < LEAST_CONTRAST:
+            left, top, right, bottom = change.box
+            if (right - left) * (bottom - top) < LEAST_AREA * card_width**2 or change.contrast < LEAST_CONTRAST:
                 continue
-            seat = self._layout.seat_of_card(change.box.centre, card_width / 2)
-            if seat is not None:
-                away, stop = self._arms.dealer_at(change.box.centre, t, WITHIN_PALMS)
-                if stop and stop.end >= change.since:
-                    yield from self._tell(seat, stop, 0.5 + 0.4 * ramp(away, WITHIN_PALMS, 1))
+            away, stop = self._arms.dealer_at(centre := change.box.centre, t, WITHIN_PALMS)
+            if stop and stop.end >= change.since:
+                seat = self._layout.seat_of_card(centre, card_width / 2)
+                if seat is not None:
+                    lays += self._tell(seat, stop, 0.5 + 0.4 * ramp(away, WITHIN_PALMS, 1))
+        return lays
 
     def is_unclaimed(self, place: Point, seen: float) -> bool:
         return self._unclaimed(place, seen) is not None

@@ -5,7 +5,7 @@ from bisect import insort
 from dataclasses import dataclass, field
 from operator import attrgetter, itemgetter
 
-from edge.domains.blackjack.counting import UNREAD, VALUES, Outcome, is_natural, outcome, total
+from edge.domains.blackjack.counting import UNREAD, Outcome, is_natural, may_be_pair, outcome, total
 from edge.domains.blackjack.table_events import DEALER, TableEvent
 from edge.events import Moment
 
@@ -191,7 +191,8 @@ class Ledger:
     def _part(self, seat: int, key: int, card: Card | None) -> None:
         """With no card named, the parting was missed: the last pair is the one that was split."""
         hands = self.seats.get(seat, {})
-        pairs = [hand for hand in hands.values() if _is_pair(hand) and (card is None or card in hand.cards[:2])]
+        holders = [hand for hand in hands.values() if card is None or card in hand.cards[:2]]
+        pairs = [hand for hand in holders if may_be_pair(hand.ranks()[:2])]
         if pairs and key not in hands:
             pair = pairs[-1]
             pair.split = True
@@ -208,11 +209,6 @@ class Ledger:
         hand = self.dealer if event.seat == DEALER else self.seats.get(event.seat, {}).get(event.hand)
         if hand and hand.cards:
             hand.swept = event.at
-
-
-def _is_pair(hand: Hand) -> bool:
-    ranks = hand.ranks()[:2]
-    return len(ranks) == 2 and (UNREAD in ranks or VALUES[ranks[0]] == VALUES[ranks[1]])
 
 
 def take_same_act(events: list[TableEvent], other: TableEvent) -> TableEvent | None:

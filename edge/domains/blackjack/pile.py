@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from edge.domains.blackjack.counting import UNREAD, VALUES
+from edge.domains.blackjack.counting import UNREAD, may_be_pair
 from edge.domains.blackjack.table_events import DEALER
 from edge.geometry import Point
 from edge.objects.cards.card import Card
@@ -52,13 +52,15 @@ class Pile:
 
     @property
     def is_pair(self) -> bool:
-        ranks = [slot.rank for slot in self.slots]
-        return self.seat != DEALER and len(ranks) == 2 and (UNREAD in ranks or VALUES[ranks[0]] == VALUES[ranks[1]])
+        return self.seat != DEALER and len(self.slots) == 2 and may_be_pair([slot.rank for slot in self.slots])
 
     def look(self, t: float) -> float | None:
         """When it was swept, if it has been. A card may linger in the tracker, so not every one need be gone."""
-        showing = sum(slot.shows for slot in self.slots)
         gone = [slot.gone for slot in self.slots if slot.gone is not None]
+        if not gone and self.slots[-1].card.showing:
+            self.shown = t
+            return None
+        showing = sum(slot.shows for slot in self.slots)
         if showing:
             self.shown = t
         if len(gone) > 2 * showing:

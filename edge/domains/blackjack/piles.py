@@ -7,15 +7,16 @@ which stops once for each card.
 from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import count
-from math import dist
+from math import dist, inf
 from statistics import median
 
-from edge.domains.blackjack.arms import Arms, ramp
+from edge.domains.blackjack.arms import Arms
 from edge.domains.blackjack.counting import UNREAD
 from edge.domains.blackjack.layout import Layout
 from edge.domains.blackjack.lays import Lays
 from edge.domains.blackjack.pile import UNSEEN_SECONDS, Key, Pile, Slot
-from edge.domains.blackjack.table_events import DEALER, Kind, TableEvent
+from edge.domains.blackjack.table_events import DEALER, Kind, TableEvent, ramp
+from edge.geometry import Point
 from edge.objects.cards.card import Card
 
 # Lengths are in card widths.
@@ -33,16 +34,20 @@ class Piles:
     def __init__(self, layout: Layout, arms: Arms, lays: Lays) -> None:
         self._layout, self._arms, self._lays = layout, arms, lays
         self.piles: list[Pile] = []
+        self.live: list[Pile] = []
+        """Those that have not been swept."""
+        self.dealt: list[tuple[Point, int]] = []
+        """The middle of each card that lies before a player, with the seat."""
         self.width = min(area.size for area in layout.cards.values()) / 3
         """A card's, guessed from the zones until one is read."""
         self._widths: deque[float] = deque(maxlen=15)
         self._known: set[Key] = set()
         self._numbers = count(1)
         self._arrivals: deque[float] = deque(maxlen=BURST_CARDS)
-
-    @property
-    def live(self) -> list[Pile]:
-        return [pile for pile in self.piles if pile.swept is None]
+        self._states: list[object] = []
+        self._looked = 0.0
+        self._asleep_until = -inf
+        """Until then, a look at the same cards could find nothing."""
 
     @property
     def in_play(self) -> bool:
@@ -56,10 +61,35 @@ class Piles:
     def holds(self, seat: int) -> bool:
         return any(pile.seat == seat for pile in self.live)
 
-    def step(self, cards: Sequence[Card], t: float) -> Iterator[TableEvent]:
+    def step(self, cards: Sequence[Card], t: float) -> list[TableEvent] | None:
+        """None when the piles are sure to be as they were."""
+        states: list[object] = [(card.id, card.rank, card.sighting, len(card.lost)) for card in cards]
+        looked, self._looked = self._looked, t
+        if t < self._asleep_until and states == self._states:
+            return None
+        if self._asleep_until > -inf:
+            for pile in self.live:
+                pile.shown = pile.whole = looked
+        events = list(self._look(cards, t))
+        self.dealt = [(slot.card.centre, pile.seat) for pile in self.live if pile.seat for slot in pile.slots]
+        self._states, self._asleep_until = states, -inf if events else self._next_due(cards, t)
+        return events
+
+    def _next_due(self, cards: Sequence[Card], t: float) -> float:
+        for pile in self.live:
+            if pile.shown < t or pile.whole < t or pile.slots[-1].gone is not None:
+                return -inf
+        due = [pile.swept + FORGET_SECONDS for pile in self.piles if pile.swept is not None]
+        known = {key[0] for key in self._known}
+        return -inf if any(card.id not in known and card.showing for card in cards) else min(due, default=inf)
+
+    def _keep(self, piles: list[Pile]) -> None:
+        self.piles, self.live = piles, [pile for pile in piles if pile.swept is None]
+
+    def _look(self, cards: Sequence[Card], t: float) -> Iterator[TableEvent]:
         present = {(card.id, card.rank, card.face_up): card for card in cards}
         self._known &= present.keys()
-        for slot in (slot for pile in self.piles for slot in pile.slots):
+        for slot in [slot for pile in self.piles for slot in pile.slots]:
             if slot.gone is None and slot.key not in present:
                 slot.gone = slot.card.missed_at or t
         for key, card in present.items():
@@ -148,6 +178,7 @@ class Piles:
             return
         self._known -= {slot.key} - {key}
         slot.card, slot.key, slot.gone, pile.swept = card, key, None, None
+        self._keep(self.piles)
         if before == UNREAD:
             yield from self._laid("card", pile, slot, since)
         elif before != card.rank:
@@ -175,7 +206,7 @@ class Piles:
         if own := [pile for pile in piles if pile.seat == seat]:
             own[0].shown = t
             return own[0]
-        self.piles = [*(pile for pile in self.piles if pile.seat != seat), Pile(seat, 0, t)]
+        self._keep([*(pile for pile in self.piles if pile.seat != seat), Pile(seat, 0, t)])
         return self.piles[-1]
 
     def _seat_of(self, card: Card) -> int | None:
@@ -196,7 +227,7 @@ class Piles:
                 pile.whole = t
             elif t >= pile.whole + patience:
                 hand = 1 + max(other.hand for other in self.piles if other.seat == pile.seat)
-                self.piles.append(other := Pile(pile.seat, hand, t, [pile.slots.pop()], whole=t))
+                self._keep([*self.piles, other := Pile(pile.seat, hand, t, [pile.slots.pop()], whole=t)])
                 for slot in (*pile.slots, *other.slots):
                     slot.placed = slot.card.centre
                 yield from self._laid("part", other, other.slots[0], pile.whole)
@@ -223,6 +254,7 @@ class Piles:
         for pile in self.live:
             if (gone := pile.look(t)) is not None and not self._is_held(pile):
                 pile.swept = t
+                self._keep(self.piles)
                 away, stop = self._arms.nearest(pile.slots[0].card.centre, gone - 2, gone, dealer=True)
                 at = stop.at if stop and away < 3 else gone - 0.3
                 yield TableEvent("sweep", at, seat=pile.seat, hand=pile.hand, confidence=0.99 if away < 3 else 0.9)

@@ -36,7 +36,8 @@ class Referee:
         """What was heard since the last round, in case it belongs to the next."""
         self._clearings: deque[Move] = deque(maxlen=4)
         self._blind_until = self._gathering_until = self._tray_touched = -NEVER
-        self._due = NEVER
+        self.due = NEVER
+        """Before then, `advance` has nothing to do."""
 
     def hear(self, event: TableEvent, now: float) -> list[Event]:
         told: list[Event] = []
@@ -57,14 +58,13 @@ class Referee:
         return told
 
     def advance(self, now: float) -> list[Event]:
-        """Costs nothing until something is due."""
-        if now < self._due or self.round is None:
+        if now < self.due or self.round is None:
             return []
         told = self._alerts(self.round.advance(now), self.round, now)
         over = self._over_at(self.round)
         if now >= over:
             return told + self._close(now)
-        self._due = min(self.round.due, over)
+        self.due = min(self.round.due, over)
         return told
 
     def flush(self, now: float) -> list[Event]:
@@ -93,7 +93,7 @@ class Referee:
             self._open(event)
         if self.round:
             self.round.hear(event)
-            self._due = min(self.round.due, self._over_at(self.round) if event.kind == "sweep" else self._due)
+            self.due = min(self.round.due, self._over_at(self.round) if event.kind == "sweep" else self.due)
         self._between.append(event)
         return told
 
@@ -120,7 +120,7 @@ class Referee:
 
     def _close(self, now: float) -> list[Event]:
         """Cards that came to no deal, such as a burnt card or a spread deck, make no round."""
-        game, self.round, self._due = self.round, None, NEVER
+        game, self.round, self.due = self.round, None, NEVER
         if game is None or not game.was_dealt:
             return []
         game.unseen |= not game.ending

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from edge.domains.blackjack.counting import VALUES, total
+from edge.domains.blackjack.counting import VALUES, may_be_pair, total
 from edge.domains.blackjack.rules import Rules
 
 Play = Literal["hit", "stand", "double", "split", "surrender"]
@@ -32,7 +32,7 @@ def allowed_plays(ranks: Sequence[str], rules: Rules, hands: int = 1) -> set[Pla
     totals = DOUBLE_TOTALS.get(rules.double_on or "any", range(22))
     if total(ranks).points in totals and (hands == 1 or rules.double_after_split is not False):
         plays.add("double")
-    if VALUES[ranks[0]] == VALUES[ranks[1]] and hands < (rules.max_hands or 8):
+    if may_be_pair(ranks) and hands < (rules.max_hands or 8):
         plays.add("split")
     if hands == 1 and rules.surrender is not False:
         plays.add("surrender")

@@ -58,6 +58,11 @@ class TableEvent(NamedTuple):
     """The value of the top chips: all that can be seen of a wager."""
 
 
+def ramp(value: float, none: float, full: float) -> float:
+    """For confidences: 0 at `none` and beyond, 1 at `full` and beyond."""
+    return min(max((value - none) / (full - none), 0.0), 1.0)
+
+
 def doubt(confidence: float) -> float:
     """The odds that an event of this confidence did not happen. On video, true ones are nearly all above 0.95."""
     against = (1 - confidence) / max(confidence, 0.1)

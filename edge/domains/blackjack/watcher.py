@@ -11,7 +11,8 @@ from edge.domains.blackjack.reaches import Reaches
 from edge.domains.blackjack.signals import Signals
 from edge.domains.blackjack.spots import Spots
 from edge.domains.blackjack.table_events import DEALER, TableEvent
-from edge.extraction.sight import Hand, Sight
+from edge.domains.blackjack.visits import Visits
+from edge.extraction.sight import Sight
 from edge.geometry import Box
 from edge.objects.actions.tracker import Match
 from edge.scene.scene import Scene
@@ -30,42 +31,59 @@ class Watcher:
         self._arms = Arms(layout)
         self._lays, self._approaches = Lays(layout, self._arms), Approaches(layout)
         self._piles = Piles(layout, self._arms, self._lays)
-        self.spots = Spots(layout, self._arms, self._approaches)
-        self._reaches = Reaches(layout)
+        self.spots = Spots(layout, self._arms, Visits(self._arms, self._approaches))
+        self._reaches = Reaches(layout, self._piles)
         self._signals = Signals()
         self._signalling: set[int] = set()
+        self._signal_places = self._where_signals_count()
         self._next_look = self._next_cover_look = 0.0
         self._last_clear = dict.fromkeys(layout.cards, 0.0)
         self._last_card = dict.fromkeys(layout.cards, 0.0)
 
     def step(self, scene: Scene) -> list[TableEvent]:
-        sight, t = scene.sight, scene.sight.frame.t
+        sight = scene.sight
+        t = sight.frame.t
         events: list[TableEvent] = []
         for stop in self._arms.step(sight):
-            self.spots.stopped(stop)
-            events += self._reaches.stopped(stop, self._piles)
+            if stop.who != DEALER:
+                self.spots.stopped(stop)
+                events += self._reaches.stopped(stop)
         for match in self._signals.step(t, [hand for hand in sight.hands if hand.id in self._signalling]):
             events += self._signal(match)
         if sight.changes:
             events += self._lays.step(sight.changes, self._piles.width, t)
-            events += self._reloading(sight)
+            if not self._piles.piles:
+                events += self._reloading(sight)
         if t >= self._next_look:
             self._next_look = t + LOOK_EVERY_SECONDS
-            self._approaches.step(sight)
-            events += self.spots.step(scene.chips, sight)
-            events += self._cards(scene, t)
-            events += self._reaches.insurance(scene.chips.stacks, offered=self._piles.in_play)
-            events += self._cover(sight)
-            self._signalling = self._who_may_signal(sight.hands)
-            events += list(self._reaches.step(events, t))
+            self._look(scene, events)
         return events
 
-    def _cards(self, scene: Scene, t: float) -> Iterator[TableEvent]:
-        for event in self._piles.step(scene.cards.cards, t):
+    def _look(self, scene: Scene, events: list[TableEvent]) -> None:
+        """Adds to the frame's events."""
+        sight, t = scene.sight, scene.sight.frame.t
+        self._approaches.step(sight)
+        events += self.spots.step(scene.chips, sight)
+        if (of_cards := self._piles.step(scene.cards.cards, t)) is not None:
+            events += self._with_bets_left(of_cards)
+            self._signal_places = self._where_signals_count()
+        events += self._reaches.step(scene.chips.stacks, events, t)
+        if t >= self._next_cover_look:
+            events += self._cover(sight)
+        self._signalling = set()
+        for hand in sight.hands:
+            x, y = hand.centre
+            for left, top, right, bottom in self._signal_places:
+                if left <= x < right and top <= y < bottom:
+                    self._signalling.add(hand.id)
+
+    def _with_bets_left(self, of_cards: list[TableEvent]) -> Iterator[TableEvent]:
+        last_sweeps = {event.seat: event for event in of_cards if event.kind == "sweep" and event.seat != DEALER}
+        for event in of_cards:
             yield event
             if event.kind == "card":
                 self._last_card[event.seat] = event.at
-            if event.kind == "sweep" and event.seat != DEALER and not self._piles.holds(event.seat):
+            if event is last_sweeps.get(event.seat) and not self._piles.holds(event.seat):
                 yield from self.spots.left(event, max(self._last_card[event.seat], self._last_card[DEALER]))
 
     def _where_signals_count(self) -> list[Box]:
@@ -78,10 +96,6 @@ class Watcher:
         bets = [layout.bets[pile.seat] for pile in live if pile.seat != DEALER and len(pile.slots) > 1]
         return [Box.around(bet.centre, SIGNAL_WITHIN * bet.size) for bet in bets]
 
-    def _who_may_signal(self, hands: list[Hand]) -> set[int]:
-        places = self._where_signals_count()
-        return {hand.id for box in places for hand in hands if box.contains(hand.centre)}
-
     def _signal(self, match: Match) -> Iterator[TableEvent]:
         who, at = self.layout.owner(match.centre, match.entry), (match.start + match.end) / 2
         if match.name == "clear_hands":
@@ -93,7 +107,7 @@ class Watcher:
     def _reloading(self, sight: Sight) -> Iterator[TableEvent]:
         """Between rounds, much of the shoe looks different: shuffled cards have gone into it."""
         shoe = self.layout.shoe
-        if shoe is None or self._piles.piles:
+        if shoe is None:
             return
         if any(change.box.intersection(shoe.box).area > RELOADED_SHARE * shoe.box.area for change in sight.changes):
             yield TableEvent("shuffle", sight.frame.t)
@@ -101,8 +115,6 @@ class Watcher:
     def _cover(self, sight: Sight) -> Iterator[TableEvent]:
         """Someone or something has hidden a place where cards lie, for longer than it takes to deal there."""
         t = sight.frame.t
-        if t < self._next_cover_look:
-            return
         self._next_cover_look = t + 1
         for seat, area in self.layout.cards.items():
             if sight.hidden(area.box) < HIDDEN_SHARE:

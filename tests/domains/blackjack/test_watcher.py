@@ -57,7 +57,15 @@ class Table:
         self.wait(then)
 
     def show(self, rank, place, suit="S"):
-        seen = {"face_up": True, "showing": [1], "missed_at": None, "rank_confidence": 0.99, "width": 70}
+        seen = {
+            "face_up": True,
+            "showing": [1],
+            "sighting": None,
+            "lost": [],
+            "missed_at": None,
+            "rank_confidence": 0.99,
+            "width": 70,
+        }
         self.cards.append(SimpleNamespace(id=next(self.ids), rank=rank, suit=suit, centre=place, since=self.t, **seen))
         self.wait(0.3)
 
@@ -79,7 +87,7 @@ def table():
     table = Table()
     table.put(BETS[1], "green", 25)
     table.deal("8", (700, 580))
-    list(table.watcher.spots.lock(table.t))
+    table.watcher.spots.lock(table.t)
     table.deal("8", (680, 555), "H")
     return table
 
@@ -129,7 +137,7 @@ def test_chips_on_an_empty_spot_are_a_bet_only_if_a_player_brought_them(table):
     assert table.said("bet", "stake") == [("stake", 2)]
     table.stacks.pop()
     table.wait(1)
-    list(table.watcher.spots.lock(table.t))
+    table.watcher.spots.lock(table.t)
     table.reach(2, BETS[2])
     table.put(BETS[2])
     assert table.said("bet") == [("bet", 2)]
@@ -138,7 +146,7 @@ def test_chips_on_an_empty_spot_are_a_bet_only_if_a_player_brought_them(table):
 def test_a_parted_pair_makes_two_hands_even_if_the_tracker_loses_it(table):
     table.reach(DEALER, (750, 580))
     for card in table.cards:
-        card.showing = []
+        card.showing, card.lost = [], [1]
     table.show("8", (650, 580))
     table.show("8", (750, 580), "H")
     table.deal("3", (630, 555))

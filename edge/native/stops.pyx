@@ -1,0 +1,114 @@
+"""Finds where hands stop. Distances are in the hands' own radii."""
+
+from libc.math cimport sqrt
+
+cdef double STILL = 0.6
+cdef double RESTING = 0.2
+cdef double FARTHEST = 4.0
+cdef double GRIP = 0.8  # things are held a little short of the farthest fingertip
+cdef double LOST_SECONDS = 0.25
+cdef double LONG_SECONDS = 1.0
+
+
+cdef double apart(point, double x, double y) except -1:
+    cdef double other_x, other_y
+    other_x, other_y = point
+    return sqrt((x - other_x) * (x - other_x) + (y - other_y) * (y - other_y))
+
+
+cdef class Stop:
+    cdef readonly double start, end
+    cdef readonly list poses
+    cdef readonly object hand, arm
+    cdef public object who, trust, chairs
+    cdef double x, y
+    cdef bint reported
+
+    @property
+    def seconds(self):
+        return self.end - self.start
+
+    @property
+    def at(self):
+        return self.start + min(self.end - self.start, LONG_SECONDS) / 2
+
+    @property
+    def rest(self):
+        cdef double within = RESTING * self.hand.radius
+        cdef int still = 0
+        for hand in self.poses:
+            still += apart(hand.centre, self.x, self.y) < within
+        return min(self.end - self.start, LONG_SECONDS) * still / max(len(self.poses) - 1, 1)
+
+    cdef add(self, hand):
+        self.poses.append(hand)
+        self.hand = self.poses[len(self.poses) // 2]
+        self.x, self.y = self.hand.centre
+
+    cdef double reach(self, double x, double y) except -1:
+        """The median, as a fingertip jumps about."""
+        cdef double tip_x, tip_y, palm_x, palm_y
+        distances = []
+        for hand in self.poses[:: 1 + len(self.poses) // 8]:
+            (tip_x, tip_y), (palm_x, palm_y) = hand.tip, hand.centre
+            fingers = GRIP * tip_x + (1 - GRIP) * palm_x, GRIP * tip_y + (1 - GRIP) * palm_y
+            distances.append(apart(fingers, x, y) / hand.radius)
+        distances.sort()
+        return distances[(len(distances) - 1) // 2]
+
+
+cdef Stop begin(double t, hand, arm):
+    cdef Stop stop = Stop.__new__(Stop)
+    stop.start = stop.end = t
+    stop.poses, stop.arm, stop.who, stop.trust, stop.chairs = [], arm, 0, 1.0, {}
+    stop.add(hand)
+    return stop
+
+
+cdef report(Stop stop, list ended):
+    if not stop.reported and len(stop.poses) > 1:
+        stop.reported = True
+        ended.append(stop)
+
+
+cdef class Stops:
+    cdef dict current
+    cdef object new_arm
+
+    def __init__(self, new_arm):
+        self.current, self.new_arm = {}, new_arm
+
+    def step(self, list hands, double t):
+        cdef list begun = [], ended = []
+        cdef Stop stop
+        for hand in hands:
+            stop = self.current.get(hand.id)
+            if stop is None:
+                self.current[hand.id] = begin(t, hand, self.new_arm(hand))
+            elif apart(hand.centre, stop.x, stop.y) >= STILL * <double>hand.radius:
+                report(stop, ended)
+                self.current[hand.id] = begin(t, hand, stop.arm)
+            else:
+                stop.end = t
+                if not stop.reported:
+                    stop.add(hand)
+                    if len(stop.poses) == 2:
+                        begun.append(stop)
+                    if t - stop.start >= LONG_SECONDS:
+                        report(stop, ended)
+        if len(self.current) > len(hands):
+            for key, stop in list(self.current.items()):
+                if t - stop.end > LOST_SECONDS:
+                    report(self.current.pop(key), ended)
+        return begun, ended
+
+
+def near(stops, place, double since, double until):
+    cdef double x, y
+    cdef Stop stop
+    x, y = place
+    found = []
+    for stop in stops:
+        if stop.end >= since and stop.start <= until and apart(stop.hand.tip, x, y) < FARTHEST * stop.hand.radius:
+            found.append((stop.reach(x, y), stop))
+    return found
