@@ -53,8 +53,15 @@ class Bank:
 
     def score(self, sequence: Array) -> Array:
         """Each model's log likelihood of one whole sequence of plain features."""
+        return self._score(quantised(sequence))
+
+    def best(self, sequences: Array) -> list[float]:
+        """Each model's greatest `score` among sequences of one length."""
+        return [max(each) for each in zip(*[self._score(one).tolist() for one in quantised(sequences)], strict=True)]
+
+    def _score(self, observations: Array) -> Array:
         self.reset()
-        self.push(quantised(sequence))
+        self.push(observations)
         return self.scores()
 
 

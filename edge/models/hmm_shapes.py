@@ -11,6 +11,7 @@ import numpy as np
 from edge.geometry import Array
 from edge.models.hmm import Hmm, aligned, baum_welch, log_likelihood, viterbi
 from edge.native.forward import FEATURES, STATES
+from edge.native.paths import resample
 
 STEPS = 32
 VARIANCE_FLOOR = 0.05
@@ -21,30 +22,20 @@ DISTORTION = (0.15, 0.15, 0.075)
 LOOP_PENALTY = 0.4
 """Nats a step by which a model with loops must beat one without, since it accepts so much more."""
 
-_EVENLY = np.linspace(0, 1, STEPS + 1)
-_TINY = 1e-9
-
 
 class Shape:
     """A path cut into steps of equal length, so that neither speed nor frame rate changes it."""
 
     def __init__(self, path: Array) -> None:
-        travelled = np.concatenate([[0], np.abs(path[1:] - path[:-1]).cumsum()])
-        points = np.interp(_EVENLY * travelled[-1], travelled, path)
-        moves, middles = points[1:] - points[:-1], (points[1:] + points[:-1]) / 2
-        self.centre = complex(middles.sum() / STEPS)
-        middles -= self.centre
-        self.spread = float(np.sqrt(np.vdot(middles, middles).real / STEPS)) + _TINY
-        """The root mean square distance from the centre."""
-        self.length = float(travelled[-1])
+        self._steps = np.empty((STEPS, 2), complex)
+        self.centre, self.spread, self.length = resample(np.ascontiguousarray(path, complex), self._steps)
+        """The spread is the root mean square distance from the centre."""
         self.winding = self.length / self.spread
         """3.5 for a straight line and 6.3 for a circle. It grows with every repeat."""
-        self._steps = np.empty((STEPS, 2), complex)
-        self._steps[:, 0], self._steps[:, 1] = middles / self.spread, moves / (np.abs(moves) + _TINY)
 
-    def features(self, angle: float = 0.0) -> Array:
-        """Position and heading in axes turned by `angle`, as (STEPS, FEATURES)."""
-        return np.asarray(self._steps * np.exp(-1j * angle)).view(float)
+    def features(self, angle: float | Array = 0.0) -> Array:
+        """Position and heading in axes turned by `angle`, as (STEPS, FEATURES), or one such for each of many angles."""
+        return np.asarray(np.multiply.outer(np.exp(-1j * angle), self._steps)).view(float)
 
 
 def learn_shape(paths: Sequence[Array]) -> Hmm:

@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 
 from edge.models.slds import sample
-from edge.objects.actions.trail import TICK
+from edge.native.trails import TICK
 from edge.objects.actions.training import Span
 from edge.objects.dynamics.course import hand_model
 from edge.simulator.desk import FACING, GESTURES, PATH_STEPS, Desk, Side

@@ -5,9 +5,9 @@ import pytest
 
 from edge.errors import InputError
 from edge.extraction.sight import Hand
+from edge.native.trails import Trail
 from edge.objects.actions.library import Library, parse_library
 from edge.objects.actions.tracker import ActionTracker
-from edge.objects.actions.trail import Trail
 from edge.objects.actions.training import Recording, Span, learn
 from edge.objects.article import Pose
 

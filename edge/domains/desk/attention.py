@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from edge.extraction.sight import Hand
 from edge.geometry import Box, Point
+from edge.native.trails import MAX_SECONDS, Trail
 from edge.objects.actions.library import Action, Judge, Library
+from edge.objects.actions.motion import Motion
 from edge.objects.actions.tracker import Match, Recogniser
-from edge.objects.actions.trail import MAX_SECONDS, Motion, Trail
 from edge.objects.article import Article
 
 GLANCE_S = 0.15

@@ -14,13 +14,14 @@ from edge.models.hmm import Hmm
 from edge.models.hmm_bank import GREATEST_FEATURE, LEAST_VARIANCE, Bank
 from edge.models.hmm_shapes import STEPS
 from edge.native.forward import FEATURES, STATES
-from edge.objects.actions.trail import MAX_SECONDS, Motion, View
+from edge.native.trails import MAX_SECONDS
+from edge.objects.actions.motion import Motion, View
 
 FILE = "actions.json"
 SHAPES_FILE = "shapes.json"
 MAX_ACTIONS = 64
 MAX_BYTES = 1 << 20
-TURNS = (-0.35, 0.0, 0.35)
+TURNS = np.array([-0.35, 0.0, 0.35])
 """Radians. An arm gives only a rough idea of which way its owner faces, so each of these is tried."""
 
 
@@ -130,11 +131,11 @@ class Judge:
     def scores(self, motion: Motion) -> list[tuple[Action, float]]:
         """The log likelihood a step, for each action that the motion could be."""
         views = {index: view for index, action in enumerate(self.actions) if (view := action.view(motion))}
-        at = {
-            angle: np.max([self._bank.score(motion.shape.features(angle + turn)) for turn in TURNS], axis=0) / STEPS
-            for angle in {view.angle for view in views.values()}
-        }
-        return [(self.actions[index], float(at[view.angle][index])) for index, view in views.items()]
+        if not views:
+            return []
+        angles = {view.angle for view in views.values()}
+        at = {angle: self._bank.best(motion.shape.features(angle + TURNS)) for angle in angles}
+        return [(self.actions[index], at[view.angle][index] / STEPS) for index, view in views.items()]
 
 
 def parse_library(data: bytes) -> Library:

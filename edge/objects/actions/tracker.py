@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from edge.extraction.sight import Hand
 from edge.geometry import Point
+from edge.native.trails import MAX_SECONDS, STILL, Stroke, Trail
 from edge.objects.actions.library import Action, Judge, Library
-from edge.objects.actions.trail import MAX_SECONDS, MAX_STROKES, STILL, Motion, Stroke, Trail, motions_ending
+from edge.objects.actions.motion import MAX_STROKES, Motion, motions_ending
 from edge.objects.article import Pose
 
 
@@ -101,7 +102,8 @@ class ActionTracker:
         """`poses` has the article that each hand is in contact with, by the hand's id."""
         if not self._judge.actions:
             return []
-        matches = self._end([id_ for id_, each in self._hands.items() if each.trail.is_lost(t)])
+        lost = [id_ for id_, each in self._hands.items() if each.trail.is_lost(t)]
+        matches = self._end(lost) if lost else []
         for hand in hands:
             if hand.id not in self._hands:
                 self._hands[hand.id] = Recogniser(self._judge, Trail(t, hand, self._still))

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from edge.extraction.sight import Hand
 from edge.models.covariance_changes import Peaks
+from edge.native.trails import LOST
 from edge.objects.actions.library import Library
 from edge.objects.actions.tracker import ActionTracker, Match
-from edge.objects.actions.trail import LOST
 from edge.objects.article import Pose
 from edge.objects.shapes.silhouettes import Segment
 

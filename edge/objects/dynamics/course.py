@@ -13,7 +13,7 @@ import numpy as np
 
 from edge.extraction.sight import Hand
 from edge.models.slds import Filter, Slds
-from edge.objects.actions.trail import TICK, ticks_between
+from edge.native.trails import TICK, ticks_between
 from edge.objects.shapes.silhouettes import forward
 
 Phase = Literal["rest", "reach", "work", "retract"]

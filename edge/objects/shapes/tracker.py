@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from edge.geometry import Point
 from edge.models.covariance_gallery import majority
-from edge.objects.actions.trail import LOST, MAX_SECONDS
+from edge.native.trails import LOST, MAX_SECONDS
 from edge.objects.shapes.library import OTHER, Shapes
 from edge.objects.shapes.silhouettes import Segment
 

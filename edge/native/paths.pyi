@@ -1,0 +1,3 @@
+from edge.geometry import Array
+
+def resample(path: Array, steps: Array) -> tuple[complex, float, float]: ...
