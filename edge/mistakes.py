@@ -16,6 +16,11 @@ PLAIN_WORDS = {
     "tuple_type": "should be a list",
     "string_type": "should be text in quotes",
     "path_type": "should be a path in quotes",
+    "float_parsing": "should be a number, such as 12.5",
+    "float_type": "should be a number, such as 12.5",
+    "int_parsing": "should be a whole number",
+    "int_type": "should be a whole number",
+    "int_from_float": "should be a whole number",
     "bool_parsing": "should be true or false",
     "bool_type": "should be true or false",
 }
@@ -56,10 +61,16 @@ def _problem(detail: ErrorDetails, model: type[BaseModel]) -> str:
     if detail["type"] == "extra_forbidden":
         return "unknown key" + _likely_key([part for part in detail["loc"] if isinstance(part, str)], model)
     if detail["type"] == "literal_error":
-        choices = str(detail["ctx"]["expected"]).split("'")[1::2]
-        likely = _nearest(str(detail["input"]), choices)
-        return f"should be {detail['ctx']['expected']}" + (f". Did you mean '{likely}'?" if likely else "")
+        return f"should be {detail['ctx']['expected']}" + _likely_choice(detail["input"], detail["ctx"]["expected"])
     return PLAIN_WORDS.get(detail["type"], detail["msg"].removeprefix("Value error, ").removeprefix("Input "))
+
+
+def _likely_choice(given: object, expected: str) -> str:
+    """`expected` is pydantic's list, as in `'on' or 'off'` and `50 or 60`."""
+    if isinstance(given, str) and "'" not in expected:
+        return ", without quotes"
+    likely = _nearest(str(given), expected.split("'")[1::2])
+    return f". Did you mean '{likely}'?" if likely else ""
 
 
 def _likely_key(key: list[str], model: type[BaseModel]) -> str:

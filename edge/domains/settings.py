@@ -17,7 +17,7 @@ MAX_ZONES = 1024
 
 class SceneSettings(Settings):
     domain: DomainName = "desk"
-    """What happens at this table."""
+    """What happens at this table: `desk` or `blackjack`."""
     rules: Rules = Rules()
     chips: ChipSettings = ChipSettings()
     motion: MotionSettings = MotionSettings()
