@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import click
@@ -10,8 +9,6 @@ from pydantic import ValidationError
 
 from edge.link.connection import Broker
 from edge.link.settings import MqttSettings
-from edge.link.time_floor import TimeFloor
-from edge.link.tls import Tls
 from edge.mistakes import mistakes
 
 PASSWORD_VARIABLE = "CATWALK_PASSWORD"
@@ -41,4 +38,4 @@ def to_broker(client_id: str, **mqtt: Any) -> Broker:
     except ValidationError as error:
         problem = mistakes(error, MqttSettings)[0].problem.replace("set mqtt.allow_cleartext", "--allow-cleartext")
         raise click.UsageError(f"The broker: {problem}.") from None
-    return Broker(settings, Tls.of(settings, Path.cwd(), TimeFloor()) if settings.tls else None, client_id)
+    return Broker.of(settings, client_id)

@@ -14,7 +14,7 @@ from edge.console.database import Fields
 from edge.console.incidents import Incidents
 from edge.console.switchboard import Switchboard
 from edge.errors import InputError
-from edge.link.commands import MAX_CHUNK_BYTES, Copied, Fetch
+from edge.link.commands import CHUNK_BYTES, Copied, Fetch
 from edge.link.evidence.recorder import EvidenceEvent
 from edge.link.evidence.store import Evidence, EvidenceFile
 from edge.storage import write_atomically
@@ -88,9 +88,9 @@ class Vault:
 
     async def _download(self, device: str, name: str, file: EvidenceFile) -> bytes:
         data = b""
-        for offset in range(0, file.bytes, MAX_CHUNK_BYTES):
-            fetch = Fetch(evidence=name, name=file.name, offset=offset, size=MAX_CHUNK_BYTES)
-            data += base64.b64decode((await self._switchboard.ask(device, fetch))["data"])[:MAX_CHUNK_BYTES]
+        for offset in range(0, file.bytes, CHUNK_BYTES):
+            fetch = Fetch(evidence=name, name=file.name, offset=offset, size=CHUNK_BYTES)
+            data += base64.b64decode((await self._switchboard.ask(device, fetch))["data"])[:CHUNK_BYTES]
         if _hash(data) != file.sha256:
             raise InputError(f"{file.name} does not match its hash.")
         return data

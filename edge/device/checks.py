@@ -23,6 +23,8 @@ KEPT_RATE = 0.8
 ROOM_MB = 100
 BROKER_FIXES = {
     "another device": "Give one of the two another id.",
+    "hung up": "Check the scheme and port in mqtt.url, and mqtt.certificate.",
+    "too large": "Raise the broker's limit on the size of a packet.",
     "login": "Check mqtt.password, and that the broker has this device's account and has been reloaded.",
     "certificate": "Set mqtt.ca to the authority that signed the broker's certificate, and dial the name in it.",
     "refuses": "Give the broker the ACL that `catwalk enrol` writes, and log in as the device's id.",
@@ -42,7 +44,7 @@ def board(profile: Board) -> Finding:
     return Finding(found=found, fix=trouble and f"{trouble[0].upper()}{trouble[1:]}.")
 
 
-def picture(frame: Frame | None, error: str | None, fps: float, wanted_fps: float) -> dict[str, Finding]:
+def picture(frame: Frame | None, error: str | None, fps: float | None, wanted_fps: float) -> dict[str, Finding]:
     if not frame or error:
         fix = "Check the camera's cable and camera.source, and that no other program is using it."
         return {"camera": Finding(found=error or "no picture has come", fix=fix)}
@@ -72,7 +74,9 @@ def _focus(frame: Frame) -> Finding:
     )
 
 
-def _rate(fps: float, wanted: float) -> Finding:
+def _rate(fps: float | None, wanted: float) -> Finding:
+    if fps is None:
+        return Finding(found="too early to tell")
     fix = "Add light, give the camera a USB port of its own, or lower camera.fps or camera.width and camera.height."
     return Finding(found=f"{fps:.1f} of {wanted:g} a second", fix=None if fps >= KEPT_RATE * wanted else fix)
 

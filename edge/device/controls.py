@@ -103,7 +103,7 @@ class Controls:
         findings = {
             "board": checks.board(board),
             **checks.picture(
-                parts.watch.newest, camera.error if camera else None, self._upkeep.gauges.read().fps, wanted_fps
+                parts.watch.newest, camera.error if camera else None, self._upkeep.gauges.fps(), wanted_fps
             ),
             "serial": checks.serial({port.settings.port: port.fault for port in parts.ports if port.settings}, board),
             "broker": checks.broker(mqtt.url if mqtt else None, link),

@@ -13,12 +13,13 @@ from edge.device.parts import Ending, Parts
 from edge.device.upkeep import Upkeep
 from edge.device.watch import OpenCamera
 from edge.envelope import Message
-from edge.link.dispatcher import Dispatcher, Repeats, Reply
+from edge.link.dispatcher import Dispatcher, Repeats, Reply, failure
 from edge.link.session import Post
 from edge.link.settings import SerialSettings
 
 REPLY_PATIENCE_S = 5.0
 REPEATS = "commands.json"
+TOO_LARGE = "The reply is over the broker's packet size. Ask for less, or raise that limit."
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +47,10 @@ class Device:
         self.dispatcher.handle(request, "mqtt", self._reply, retained=retained)
 
     def _reply(self, reply: Reply) -> None:
-        self.parts.courier.post(Post(self.parts.topics.reply, to_json(reply)), REPLY_PATIENCE_S)
+        post, session = Post(self.parts.topics.reply, to_json(reply)), self.parts.courier.state.session
+        if session and not session.fits(post):
+            post = post._replace(payload=to_json(failure(TOO_LARGE, reply["id"])))
+        self.parts.courier.post(post, REPLY_PATIENCE_S)
 
     def end(self, ending: Ending) -> None:
         self.parts.ending = self.parts.ending or ending

@@ -20,7 +20,6 @@ from edge.link.serial_port import SerialPort
 from edge.link.session import Post
 from edge.link.settings import SerialSettings
 from edge.link.time_floor import TimeFloor
-from edge.link.tls import Tls
 from edge.link.topics import Topics
 from edge.storage import remove_unfinished
 
@@ -107,11 +106,8 @@ class Parts:
         self.gadget.settings = None if config.serial else self._spare_gadget
 
     def _use_broker(self, config: Config) -> None:
-        if mqtt := config.mqtt:
-            tls = Tls.of(mqtt, self.store.folder, self.floor) if mqtt.tls else None
-            self.courier.use(Broker(mqtt, tls, config.device.id))
-        else:
-            self.courier.use(None)
+        mqtt = config.mqtt
+        self.courier.use(Broker.of(mqtt, config.device.id, self.store.folder, self.floor) if mqtt else None)
 
     def _use_eyes(self, old: Config, new: Config) -> None:
         if old.scene != new.scene:

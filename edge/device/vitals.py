@@ -44,6 +44,14 @@ class Gauges:
         """Rates cover the last few samples."""
         self._samples.append(self._now())
 
+    def fps(self) -> float | None:
+        """Counted from the first frames in the window, so that a camera that has just started does not look slow."""
+        samples, now = list(self._samples), self._now()
+        if now.frames == samples[0].frames:
+            return 0.0
+        first = next((sample for sample in samples if sample.frames > samples[0].frames), now)
+        return (now.frames - first.frames) / (now.at - first.at) if now.at - first.at >= 1 else None
+
     def read(self) -> Vitals:
         then, now = self._samples[0], self._now()
         span = max(now.at - then.at, 1)

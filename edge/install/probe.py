@@ -13,8 +13,6 @@ from edge.errors import InputError
 from edge.link.connection import CONNECT_S, Broker, Connection, LinkDownError
 from edge.link.serial_port import PORT_ERRORS, open_port
 from edge.link.settings import SerialSettings
-from edge.link.time_floor import TimeFloor
-from edge.link.tls import Tls
 from edge.link.topics import Topics
 
 
@@ -57,7 +55,7 @@ def _broker_fault(config: Config, folder: Path) -> str | None:
     if not (mqtt := config.mqtt):
         return None
     try:
-        link = Connection(Broker(mqtt, Tls.of(mqtt, folder, TimeFloor()) if mqtt.tls else None, config.device.id))
+        link = Connection(Broker.of(mqtt, config.device.id, folder))
         link.publish(topic := Topics(config.device.id).status, b"offline")
         deadline = time.monotonic() + CONNECT_S
         while not link.acks and time.monotonic() < deadline:

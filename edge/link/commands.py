@@ -4,6 +4,8 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, StrictInt, model_validator
 
+CHUNK_BYTES = 64 << 10
+"""In base64 this passes a broker that takes 128 kB a packet, as hosted ones may."""
 MAX_CHUNK_BYTES = 256 << 10
 Name = Annotated[str, Field(max_length=128)]
 Count = Annotated[int, Field(ge=0, le=1 << 53)]
@@ -158,7 +160,7 @@ class Fetch(Command):
     name: Name | None = None
     """Without it, the reply lists the files."""
     offset: Count = 0
-    size: Annotated[int, Field(ge=1, le=MAX_CHUNK_BYTES)] = 64 << 10
+    size: Annotated[int, Field(ge=1, le=MAX_CHUNK_BYTES)] = CHUNK_BYTES
 
 
 class Copied(Command):

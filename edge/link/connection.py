@@ -3,6 +3,8 @@
 Each connection has a new paho client. Paho's own reconnecting would keep a second, unbounded queue of messages.
 """
 
+import itertools
+import math
 import select
 import socket
 import ssl
@@ -10,7 +12,8 @@ import time
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 from paho.mqtt.client import Client, MQTTMessage, MQTTv5
 from paho.mqtt.enums import CallbackAPIVersion
@@ -21,13 +24,17 @@ from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from edge.link.rivals import MARK
 from edge.link.settings import MqttSettings
+from edge.link.time_floor import TimeFloor
 from edge.link.tls import Tls
 
 CONNECT_S = 10.0
 WINDOW = 20
 MAX_PACKET_BYTES = 4 << 20
 """The broker is asked not to send anything larger."""
+FRAMING_BYTES = 64
+"""The most that a packet adds to its topic and payload."""
 LOGIN_REFUSED = {"Not authorized", "Bad user name or password"}
+HUNG_UP = "the broker hung up at once: that port may want mqtts://, or a client certificate that it trusts"
 
 
 class LinkDownError(Exception):
@@ -41,6 +48,11 @@ class Broker(NamedTuple):
     tls: Tls | None
     name: str
     """The client id, and the user name if the settings have a password but no user."""
+
+    @classmethod
+    def of(cls, settings: MqttSettings, name: str, folder: Path = Path(), floor: TimeFloor | None = None) -> Self:
+        """Reads the certificates, whose names start from `folder`. Raises InputError."""
+        return cls(settings, Tls.of(settings, folder, floor or TimeFloor()) if settings.tls else None, name)
 
 
 def connect_properties(**values: int) -> Properties:
@@ -61,6 +73,9 @@ class Connection:
         self.acks: deque[tuple[int, ReasonCode]] = deque()
         self.messages: deque[MQTTMessage] = deque()
         self._fault: str | None = None
+        self._answered = False
+        self._largest_packet = math.inf
+        self._unsent = itertools.count(-1, -1)
         self._mark = mark
         self._client = self._new_client(broker)
         if will_topic:
@@ -101,11 +116,16 @@ class Connection:
         except ssl.SSLCertVerificationError as error:
             reason = str(getattr(error, "verify_message", error.strerror)).rstrip(".")
             raise LinkDownError(f"the broker's certificate is not trusted: {reason}") from None
+        except ssl.SSLError:
+            raise LinkDownError("the broker hung up at once: that port may not speak TLS") from None
         except OSError as error:
             raise LinkDownError(f"cannot reach the broker: {error.strerror or error}") from None
 
     def _connected(self, client: Client, data: Any, flags: Any, reason: ReasonCode, properties: Any) -> None:
-        self.window = min(WINDOW, getattr(properties, "ReceiveMaximum", WINDOW))
+        """A broker hangs up on a client that passes its limits, and paho heeds neither of them."""
+        self._answered, self._largest_packet = True, getattr(properties, "MaximumPacketSize", math.inf)
+        # The public setter refuses once the socket is open, which is before the limit is known.
+        self.window = client._max_inflight_messages = min(WINDOW, getattr(properties, "ReceiveMaximum", WINDOW))
         if str(reason) in LOGIN_REFUSED:
             self._fault = "the broker refused the login: check the user name and password"
         elif reason.is_failure:
@@ -113,7 +133,7 @@ class Connection:
 
     def _disconnected(self, client: Client, data: Any, flags: Any, reason: ReasonCode, properties: Any) -> None:
         cause = "" if str(reason) == "Unspecified error" else f": {str(reason).lower()}"
-        self._fault = self._fault or f"the connection to the broker ended{cause}"
+        self._fault = self._fault or (f"the connection to the broker ended{cause}" if self._answered else HUNG_UP)
 
     def _socket(self) -> Any:
         if self._fault or not (link := self._client.socket()):
@@ -136,8 +156,14 @@ class Connection:
             properties.UserProperty = MARK, self._mark
         return properties
 
+    def fits(self, topic: str, payload: bytes) -> bool:
+        return len(topic) + len(payload) + FRAMING_BYTES <= self._largest_packet
+
     def publish(self, topic: str, payload: bytes, retain: bool = False) -> int:
-        """Returns the number that its acknowledgement will have."""
+        """Returns the number that its acknowledgement will have. What is too large is refused in the broker's name."""
+        if not self.fits(topic, payload):
+            self.acks.append((next(self._unsent), ReasonCode(PacketTypes.DISCONNECT, "Packet too large")))
+            return self.acks[-1][0]
         properties = self._marked(PacketTypes.PUBLISH) if retain else None
         return self._client.publish(topic, payload, qos=1, retain=retain, properties=properties).mid
 

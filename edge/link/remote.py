@@ -12,7 +12,7 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from edge.errors import InputError
-from edge.link.commands import MAX_CHUNK_BYTES
+from edge.link.commands import CHUNK_BYTES
 from edge.link.connection import Broker, Connection, LinkDownError
 from edge.link.dispatcher import MAX_REQUEST_BYTES, Reply
 from edge.link.line_editor import CTRL_C
@@ -25,7 +25,7 @@ from edge.link.words import Request
 class Remote(ABC):
     """Raises LinkDownError when the device cannot be reached."""
 
-    chunk_bytes = MAX_CHUNK_BYTES
+    chunk_bytes = CHUNK_BYTES
 
     def __init__(self, timeout: float) -> None:
         self.timeout = timeout
@@ -89,7 +89,7 @@ class MqttRemote(Remote):
         self._connection.pump(0.2)
         while self._connection.acks:
             if (reason := self._connection.acks.popleft()[1]).is_failure:
-                raise LinkDownError(f"the broker does not let this user command the device: {str(reason).lower()}")
+                raise LinkDownError(f"the broker does not let this command through: {str(reason).lower()}")
         while self._connection.messages:
             yield bytes(self._connection.messages.popleft().payload)
 

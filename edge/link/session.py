@@ -50,6 +50,9 @@ class Session:
     def idle(self) -> bool:
         return not self._flying
 
+    def fits(self, post: Post) -> bool:
+        return self._connection.fits(post.topic, post.payload)
+
     def set_status(self, status: bytes) -> None:
         self._publish(Post(self._topics.status, status, retain=True))
 

@@ -10,7 +10,7 @@ from edge.link import time_floor
 from edge.link.connection import Broker, Connection, LinkDownError
 from edge.link.settings import MqttSettings
 from edge.link.time_floor import TimeFloor
-from edge.link.tls import Tls, expiry
+from edge.link.tls import expiry
 
 YEAR_S = 365 * 86_400
 
@@ -18,7 +18,7 @@ YEAR_S = 365 * 86_400
 def connect(broker, user=DEVICE, floor=None, name=None, **changes):
     values = {"url": broker.url, "username": user, "password": user and password_of(user), "ca": "ca.pem"}
     settings = MqttSettings(**values | changes)
-    return Connection(Broker(settings, Tls.of(settings, broker.certs, floor or TimeFloor()), name or user or "nobody"))
+    return Connection(Broker.of(settings, name or user or "nobody", broker.certs, floor))
 
 
 def allowed(connection, topic):
@@ -30,6 +30,12 @@ def test_the_shipped_broker_refuses_strangers(broker):
     for login in ({"user": None}, {"password": "guess"}):
         with pytest.raises(LinkDownError, match="refused the login"):
             connect(broker, **login)
+
+
+def test_the_wrong_port_is_named_as_the_likely_cause(broker):
+    for scheme, port in (("mqtt", broker.port), ("mqtts", broker.certificate_port)):
+        with pytest.raises(LinkDownError, match="hung up at once"):
+            connect(broker, url=f"{scheme}://127.0.0.1:{port}", ca="ca.pem" if scheme == "mqtts" else None)
 
 
 def test_the_shipped_roles(broker):
