@@ -22,6 +22,19 @@ def write_atomically(path: Path, data: bytes) -> None:
     sync_folder(path.parent)
 
 
+def why_unreadable(path: Path, error: OSError) -> str:
+    """The system's reason, or the likelier one for a file that came from Windows. It does not quote the path."""
+    if isinstance(error, FileNotFoundError):
+        if "\\" in str(path) or not str(path).isprintable():
+            return "the path has a backslash, where Linux needs /"
+        names = {other.name.lower() for other in path.parent.glob("*")}
+        if f"{path.name.lower()}.txt" in names:
+            return "the file's name has .txt added, as Notepad does"
+        if path.name.lower() in names and not path.is_symlink():
+            return "the file's name differs in letter case"
+    return str(error.strerror)
+
+
 def sync_folder(folder: Path) -> None:
     """Makes the renames and deletions in a folder last."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)

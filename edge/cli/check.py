@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from edge.camera.settings import source_name
+from edge.config.certificates import check_certificates
 from edge.config.load import load_config
 from edge.text import printable
 
@@ -16,6 +17,7 @@ from edge.text import printable
 def command(path: Path) -> None:
     """Validate a config, without touching a camera or a broker."""
     config = load_config(path)
+    check_certificates(config, path.absolute().parent)
     summary = {
         "device": config.device.id,
         "camera": source_name(config.camera.source),

@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import Any
 
 import click
+from pydantic_core import from_json
 
 from edge.cli.broker_options import broker_options, to_broker
+from edge.config.certificates import with_certificates
 from edge.config.edits import is_text
-from edge.config.load import read_config_text
+from edge.config.load import parse_config, read_config_text
 from edge.errors import InputError
 from edge.link import words
 from edge.link.connection import LinkDownError
@@ -22,7 +24,7 @@ from edge.link.dispatcher import MAX_REQUEST_BYTES, Reply
 from edge.link.remote import MqttRemote, Remote, SerialRemote
 from edge.link.settings import PEM_KEYS, SerialSettings
 from edge.link.tls import read_pem
-from edge.storage import write_atomically
+from edge.storage import why_unreadable, write_atomically
 from edge.text import printable
 
 TRIAL_PATIENCE_S = 45
@@ -64,12 +66,12 @@ def _request(typed: list[str]) -> words.Request:
     """As on the serial console, except that names of files are read here and their contents sent."""
     match typed:
         case ["push", file]:
-            return {"command": "set", "toml": read_config_text(Path(file))}
+            return {"command": "set", "toml": _whole_config(Path(file))}
         case ["install", file, *name] if len(name) < 2:
             data = base64.b64encode(_read(Path(file))).decode()
             return {"command": "install", "name": name[0] if name else Path(file).name, "data": data}
         case ["zones", file] if not file.lstrip().startswith("["):
-            typed = ["zones", read_config_text(Path(file))]
+            return {"command": "zones", "zones": _zones(Path(file))}
         case ["set", key] if "=" not in key:
             typed = ["set", key, click.prompt(key, hide_input=True, err=True)]
     request = words.parse(typed, is_text)
@@ -79,12 +81,26 @@ def _request(typed: list[str]) -> words.Request:
     return request
 
 
+def _whole_config(path: Path) -> str:
+    parse_config(text := read_config_text(path), path.parent, str(path))
+    return with_certificates(text, lambda key, name: read_pem(key, name, path.parent))
+
+
+def _zones(path: Path) -> object:
+    """A list, or a saved reply to `zones`."""
+    try:
+        zones = from_json(read_config_text(path))
+    except ValueError as error:
+        raise InputError(f"{path} is not valid JSON: {error}. Send a config in TOML with push.") from None
+    return zones.get("zones", zones) if isinstance(zones, dict) else zones
+
+
 def _read(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             return file.read(MAX_REQUEST_BYTES)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise InputError(f"Cannot read {path}: {why_unreadable(path, error)}.") from None
 
 
 def _connect(timeout: float, serial: str | None, baud: int, device: str | None, **mqtt: Any) -> Remote:

@@ -12,10 +12,13 @@ from edge.config.schema import VERSION, Config
 from edge.errors import InputError
 from edge.mistakes import mistakes
 from edge.settings import Settings
+from edge.storage import why_unreadable
 
 Parsed = TypeVar("Parsed", bound=Settings)
 MAX_BYTES = 1 << 20
 SYNTAX_HINTS = {
+    "\0": "Save the file again with the encoding UTF-8.",
+    "^```": "Delete the lines of backticks.",
     "[\u2018\u2019\u201c\u201d]": 'Use straight quotes ("), not curly ones.',
     "[\u00a0\u200b\ufeff]": "The line has an invisible character; type it again.",
     r"\\": "Put text that has a backslash in 'single quotes'.",
@@ -37,7 +40,7 @@ def read_config_text(path: Path) -> str:
         with path.open(encoding="utf-8-sig") as file:
             return file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise InputError(f"Cannot read {path}: {why_unreadable(path, error)}.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
 
@@ -83,9 +86,13 @@ def _place(name: str, line: int | None) -> str:
     return f"{name}, line {line}" if line else name
 
 
+def _from(folder: Path, path: Path) -> Path:
+    return path.expanduser() if path.parts[:1] == ("~",) else folder / path
+
+
 def _anchored(config: Config, folder: Path) -> Config:
-    device = config.device.model_copy(update={"state_dir": folder / config.device.state_dir})
+    device = config.device.model_copy(update={"state_dir": _from(folder, config.device.state_dir)})
     camera = config.camera
     if isinstance(camera.source, Path):
-        camera = camera.model_copy(update={"source": folder / camera.source})
+        camera = camera.model_copy(update={"source": _from(folder, camera.source)})
     return config.model_copy(update={"device": device, "camera": camera})

@@ -8,17 +8,20 @@ state folder, since it is the config that says where that is.
 
 import logging
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from edge.config.certificates import check_certificates
 from edge.config.load import MAX_BYTES, parse_config, read_config_text
 from edge.config.salvage import salvage
 from edge.config.schema import VERSION, Config
 from edge.errors import InputError
-from edge.link.time_floor import TimeFloor
-from edge.link.tls import Tls
 from edge.storage import remove_unfinished, sync_folder, write_atomically
+
+HELD = ".held"
+"""Ends the name of a hidden file with secrets from a card."""
 
 Mode = Literal["normal", "last_good", "safe"]
 log = logging.getLogger(__name__)
@@ -40,6 +43,8 @@ class ConfigStore:
         self.trial: Version | None = None
         self.interrupted: Config | None = None
         """A change that was on trial when the process last ended."""
+        self.complete: Callable[[Version], Version] = lambda version: version
+        """Adds what this machine wants in a whole new config, if that leaves it open."""
         self._name = str(path)
         self._path = path.resolve() if path else None
         self._seen = self._raw()
@@ -58,8 +63,7 @@ class ConfigStore:
 
     def check_certificates(self, version: Version) -> Version:
         """Raises InputError. This reads the files that the config names."""
-        if (mqtt := version.config.mqtt) and (mqtt.ca or mqtt.certificate):
-            Tls.of(mqtt, self.folder, TimeFloor())
+        check_certificates(version.config, self.folder)
         return version
 
     def begin(self, version: Version) -> None:
@@ -87,7 +91,8 @@ class ConfigStore:
 
     def forget_the_past(self) -> None:
         """Raises OSError."""
-        self._beside("damaged").unlink(missing_ok=True)
+        for file in (self._beside("damaged"), *self._file.parent.glob(f".*{HELD}")):
+            file.unlink(missing_ok=True)
 
     @property
     def _file(self) -> Path:

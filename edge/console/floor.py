@@ -3,12 +3,12 @@
 import sqlite3
 import time
 
-from edge.config.schema import DeviceSettings
 from edge.console.database import Fields
 from edge.console.feed import Feed
 from edge.console.history import History
 from edge.console.incidents import Incidents
 from edge.console.table import RECENT_ROUNDS, Round, State, Table
+from edge.link.topics import device_id
 
 MAX_TABLES = 5000
 GRACE_S = 10.0
@@ -43,7 +43,7 @@ class Floor:
                 return None
             if len(self.tables) >= MAX_TABLES:
                 raise ValueError(f"one console takes {MAX_TABLES} tables")
-            self._db.execute("INSERT OR REPLACE INTO tables (device) VALUES (?)", (DeviceSettings(id=device).id,))
+            self._db.execute("INSERT OR REPLACE INTO tables (device) VALUES (?)", (device_id(device),))
             self.tables[device] = Table(device)
             self.changed.add(device)
         return self.tables[device]

@@ -1,12 +1,21 @@
 """Questions that the serial console asks. Each dialogue yields questions, is sent answers, and returns values."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import Any, NamedTuple, TypeVar
+from urllib.parse import urlsplit
 
+from edge.camera.settings import parse_source
 from edge.errors import InputError
-from edge.link.settings import PEM_KEYS
+from edge.link.settings import PEM_KEYS, broker_address, is_loopback
+from edge.link.topics import device_id
+from edge.text import printable
 
 MAX_PEM_LINES = 1000
+CHECKS: dict[str, Callable[[str], object]] = {
+    "device.id": device_id,
+    "camera.source": parse_source,
+    "mqtt.url": broker_address,
+}
 
 
 class Question(NamedTuple):
@@ -44,20 +53,30 @@ def setup(config: Values) -> Dialogue[Values]:
     """From a blank device to a working one. `config` is as `get` shows it."""
     values: Values = {}
     intro = "Enter keeps what is in brackets, and Ctrl-C leaves without a change.\r\n"
-    name = yield from _ask(values, "device.id", f"{intro}Device id", config["device"]["id"])
+    name = yield from _ask(values, "device.id", "Device id", config["device"]["id"], intro)
     yield from _ask(values, "camera.source", "Camera (auto, /dev/video0 or rtsp://...)", config["camera"]["source"])
     mqtt = config.get("mqtt", {})
     url = yield from _ask(values, "mqtt.url", "Broker (mqtts://host:8883)", mqtt.get("url", ""))
+    if url != mqtt.get("url", url):  # The old broker's credentials are never sent to a new one.
+        values |= dict.fromkeys(["mqtt.password", "mqtt.certificate", "mqtt.key"])
+        mqtt.pop("password", None)
     if url:
         yield from _login(values, mqtt, name)
-        yield from _certificates(values) if url.lower().startswith("mqtts:") else _cleartext(values)
+        yield from _certificates(values) if urlsplit(url).scheme == "mqtts" else _cleartext(values, url)
     return values
 
 
-def _ask(values: Values, key: str, label: str, present: str) -> Dialogue[str]:
-    if answer := (yield Question(f"{label} [{present or 'none'}]: ")).strip():
-        values[key] = answer
-    return answer or present
+def _ask(values: Values, key: str, label: str, present: str, preface: str = "") -> Dialogue[str]:
+    """Asks again after a mistake, which would otherwise show only when everything has been typed."""
+    while answer := (yield Question(f"{preface}{label} [{present or 'none'}]: ")).strip():
+        try:
+            CHECKS.get(key, str)(answer)
+        except ValueError as error:
+            preface = f"Error: {key}: {printable(str(error))}\r\n"
+        else:
+            values[key] = answer
+            return answer
+    return present
 
 
 def _login(values: Values, mqtt: Values, name: str) -> Dialogue[None]:
@@ -70,8 +89,10 @@ def _agrees(question: str) -> Dialogue[bool]:
     return (yield Question(f"{question} [no]: ")).strip().lower() in ("y", "yes")
 
 
-def _cleartext(values: Values) -> Dialogue[None]:
-    if (yield from _agrees("mqtt:// is not encrypted. Allow that across the network?")):
+def _cleartext(values: Values, url: str) -> Dialogue[None]:
+    values |= dict.fromkeys(PEM_KEYS)
+    question = "mqtt:// is not encrypted. Allow that across the network?"
+    if not is_loopback(urlsplit(url).hostname or "") and (yield from _agrees(question)):
         values["mqtt.allow_cleartext"] = True
 
 

@@ -180,6 +180,8 @@ class Outbox:
 
     def _open(self) -> Spool:
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not self._path.exists():
+            self._path.touch(0o600)  # SQLite would let everyone read it.
         disk = self._disk = Spool(self._path)
         offset = disk.last_id()
         self._memory.renumber(offset)

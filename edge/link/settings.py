@@ -4,7 +4,7 @@ import ipaddress
 from typing import Annotated, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, SecretStr, field_validator, model_validator
+from pydantic import AfterValidator, Field, SecretStr, model_validator
 
 from edge.settings import Settings
 
@@ -19,8 +19,20 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+def broker_address(url: str) -> str:
+    """Raises ValueError."""
+    if "@" in url:
+        raise ValueError("put the user and the password in mqtt.username and mqtt.password, not in the address")
+    address = urlsplit(url)
+    extras = address.path.strip("/") or address.query or address.fragment or any(map(str.isspace, url))
+    if address.scheme not in DEFAULT_PORTS or not address.hostname or address.port == 0 or extras:
+        raise ValueError("should look like mqtts://broker.example:8883")
+    address.hostname.encode("idna")  # Raises what the socket would raise later.
+    return url
+
+
 class MqttSettings(Settings):
-    url: Annotated[str, Field(max_length=300)]
+    url: Annotated[str, Field(max_length=300), AfterValidator(broker_address)]
     """The broker: `mqtts://host[:port]`, or `mqtt://host[:port]` without TLS."""
     username: Annotated[str, Field(min_length=1, max_length=256)] | None = None
     """The default is the device's id, when there is a password."""
@@ -53,18 +65,6 @@ class MqttSettings(Settings):
     @property
     def tls(self) -> bool:
         return urlsplit(self.url).scheme == "mqtts"
-
-    @field_validator("url")
-    @classmethod
-    def _names_a_broker(cls, url: str) -> str:
-        if "@" in url:
-            raise ValueError("put the user and the password in mqtt.username and mqtt.password, not in the address")
-        address = urlsplit(url)
-        extras = address.path.strip("/") or address.query or address.fragment or any(map(str.isspace, url))
-        if address.scheme not in DEFAULT_PORTS or not address.hostname or address.port == 0 or extras:
-            raise ValueError("should look like mqtts://broker.example:8883")
-        address.hostname.encode("idna")  # Raises what the socket would raise later.
-        return url
 
     @model_validator(mode="after")
     def _is_safe(self) -> Self:

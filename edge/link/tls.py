@@ -14,6 +14,7 @@ from pydantic import SecretStr
 from edge.errors import InputError
 from edge.link.settings import MqttSettings
 from edge.link.time_floor import TimeFloor
+from edge.storage import why_unreadable
 
 MAX_PEM_BYTES = 1_000_000
 NO_CHECK_TIME = 0x200000
@@ -40,11 +41,11 @@ def read_pem(key: str, setting: str, folder: Path) -> str:
                 text = file.read(MAX_PEM_BYTES)
         except (OSError, ValueError) as error:
             # The setting is not quoted: it may be a private key that has lost its first line.
-            cause = getattr(error, "strerror", None) or "not a file name"
+            cause = why_unreadable(folder / setting, error) if isinstance(error, OSError) else "not a file name"
             raise InputError(f"{key} is neither PEM text nor a file that can be read ({cause}).") from None
     blocks = re.findall(r"-----BEGIN [A-Z0-9 ]+-----[ -~\s]+?-----END [A-Z0-9 ]+-----", text, re.ASCII)
     if not blocks:
-        raise InputError(f"{key} holds no whole PEM block, from -----BEGIN to -----END.")
+        raise InputError(f"{key} holds no whole PEM block, from -----BEGIN to -----END. Save it as Base-64, in UTF-8.")
     return "\n".join(line.strip() for block in blocks for line in block.splitlines()) + "\n"
 
 

@@ -1,6 +1,14 @@
 """Every MQTT topic of one device."""
 
+import re
 from typing import NamedTuple
+
+
+def device_id(name: str) -> str:
+    """Raises ValueError unless it fits a topic."""
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}", name):
+        raise ValueError("should be 1 to 64 letters, digits, dots, dashes or underscores, such as table-07")
+    return name
 
 
 class Topics(NamedTuple):

@@ -3,9 +3,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
+from edge.cli import main
 from edge.config.lines import key_lines
 from edge.config.load import MAX_BYTES, load_config, parse_config
 from edge.errors import InputError
@@ -47,6 +49,7 @@ def test_paths_start_from_the_file():
     config = parse_config(TEXT, FOLDER)
     assert (config.device.state_dir, config.camera.source) == (FOLDER / "state", FOLDER / "clips/a.mp4")
     assert parse_config('camera.source = "/dev/video2"', FOLDER).camera.source == Path("/dev/video2")
+    assert parse_config('device.state_dir = "~/cw"', FOLDER).device.state_dir == Path.home() / "cw"
 
 
 @pytest.mark.parametrize("ending", ["\r\n", "\r"])
@@ -60,6 +63,18 @@ def test_files_that_cannot_be_read(tmp_path):
     for path, cause in [(tmp_path / "a.toml", "UTF-8"), (tmp_path / "b.toml", "No such file"), (tmp_path, "directory")]:
         with pytest.raises(InputError, match=cause):
             load_config(path)
+
+
+@pytest.mark.parametrize(
+    ("saved", "named", "cause"),
+    [("ca.pem.txt", "ca.pem", "Notepad"), ("CA.pem", "ca.pem", "letter case"), ("ca.pem", ".\\ca.pem", "backslash")],
+)
+def test_check_says_why_a_file_from_windows_is_not_found(tmp_path, saved, named, cause):
+    (tmp_path / saved).touch()
+    (tmp_path / "a.toml").write_text(f"[mqtt]\nurl = 'mqtts://broker'\nca = '{named}'")
+    for config in ("a.toml", named):
+        result = CliRunner().invoke(main, ["check", "--config", str(tmp_path / config)])
+        assert (result.exit_code, cause in result.stderr) == (2, True)
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
@@ -82,6 +97,7 @@ def test_files_that_cannot_be_read(tmp_path):
         ('"desk-1"', "desk-1", "Text needs quotes"),
         ("clips/", "C:\\clips\\", "'single quotes'"),
         ("clips/a", "clips\\table", "line 6: camera.source"),
+        ("\n\n[camera]", "\nstate_dir = 'C:\\cw'\n[camera]", "line 4: device.state_dir: has a backslash"),
         ("[camera]", "[device]", "line 5: not valid TOML"),
     ],
 )

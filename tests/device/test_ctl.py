@@ -63,6 +63,18 @@ def test_it_waits_for_the_end_of_a_trial(by_mqtt, broker):
     assert (undone.exit_code, "rolled back" in undone.stderr) == (2, True)
 
 
+def test_files_are_sent_as_they_stand_on_the_installers_machine(online, by_mqtt, broker):
+    text = online.path.read_text().replace(f"{broker.certs}/", "")
+    (pushed := broker.certs / "t.toml").write_text(
+        text + '[[scene.zones]]\nrole = "cup"\npolygon = [[0,0],[1,0],[1,1]]'
+    )
+    assert json.loads(by_mqtt("push", pushed).stdout)["outcome"] == "kept"
+    (zones := broker.folder / "zones.json").write_text(by_mqtt("zones").stdout.replace("cup", "mug"))
+    assert by_mqtt("zones", zones).exit_code == 0
+    assert online.parts.store.current.config.scene.zones[0].role == "mug"
+    assert "not valid JSON" in by_mqtt("zones", pushed).stderr
+
+
 def test_evidence_is_fetched_checked_and_marked(online, by_mqtt, tmp_path, monkeypatch):
     monkeypatch.setattr("edge.link.remote.Remote.chunk_bytes", 1000)
     files = {"before.jpg": b"before" * 500, "after.jpg": b"after", "clip.mp4": b"clip" * 250}

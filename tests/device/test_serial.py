@@ -11,6 +11,7 @@ def test_a_person_takes_a_blank_device_to_a_working_one(tmp_path, film, broker, 
     running = start(tmp_path / "new.toml", cable)
     assert "Type setup" in cable.type("\r")
     cable.type("setup\r", "Device id [catwalk]: ")
+    assert "Error: device.id" in cable.type("table 7\r", "Device id")
     cable.type(f"{DEVICE}x\x7f\r", "Camera")
     cable.type(f"{film}\r", "Broker")
     cable.type(f"{broker.url}\r", f"User name [{DEVICE}]: ")
@@ -24,6 +25,15 @@ def test_a_person_takes_a_blank_device_to_a_working_one(tmp_path, film, broker, 
     assert "password: ***" in cable.type("get mqtt\r\n", "home_assistant")
     assert password_of(DEVICE).encode() not in cable.output
     assert (tmp_path / "new.toml").stat().st_mode & 0o077 == 0
+
+
+def test_setup_moves_a_device_to_a_broker_without_tls(broker, configure, cable, start):
+    running = start(configure(broker.section()), cable)
+    cable.type("setup\r\r\r", "Broker")
+    assert "should look like" in cable.type("127.0.0.1\r", "[mqtts:")
+    cable.type(f"mqtt://127.0.0.1:{broker.open_port}\r\r", "Password [none]")
+    assert "mqtt.ca: none" in cable.type(f"{password_of(DEVICE)}\r")
+    until(lambda: running.parts.courier.delivering and not running.parts.config.mqtt.tls, "the new broker")
 
 
 def test_words_and_json_share_the_port(configure, cable, start):
