@@ -17,7 +17,7 @@ from edge.cli.output import print_messages
 from edge.config.store import ConfigStore
 from edge.device.device import Device
 from edge.envelope import Message
-from edge.install.defaults import name_blank_device
+from edge.install.defaults import follow_board
 from edge.link.settings import SerialSettings
 
 SWITCH_S = 0.001
@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
     metavar="PORT",
     help="The port for commands while the config names none. With it, a missing config file is a blank device.",
 )
-@click.option("--board", is_flag=True, help="Use the board's own serial ports, and give a blank device an id.")
+@click.option("--board", is_flag=True, help="Use the board's ports and picture size, and name a blank device.")
 def command(path: Path | None, serial: str | None, board: bool) -> None:
     """Watch a camera, publish events and take commands, until stopped.
 
@@ -43,7 +43,7 @@ def command(path: Path | None, serial: str | None, board: bool) -> None:
         raise click.UsageError("--serial and --board need --config, to name the file in which settings are kept.")
     store = ConfigStore(path, may_be_blank=bool(serial or board))
     if board:
-        name_blank_device(store)
+        follow_board(store)
     ports = [serial] if serial else this_board().ports() if board else []
     config = store.current.config
     alone = not (config.mqtt or config.serial or serial or board)

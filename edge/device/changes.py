@@ -41,7 +41,7 @@ class Changes:
         return self._propose(self._store.check(edits.edit(text, assigned)), set(assigned), origin)
 
     def set_text(self, text: str, origin: Origin) -> Reply:
-        return self._propose(self._store.check(text), set(SECRETS), origin)
+        return self._propose(self._store.complete(self._store.check(text)), set(SECRETS), origin)
 
     def prepare_reset(self, origin: Origin) -> None:
         """The blank config waits as a trial, to be kept once all else is erased."""

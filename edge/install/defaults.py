@@ -5,14 +5,15 @@ from contextlib import suppress
 
 from edge.boards.profile import Board, own_id, this_board
 from edge.config import edits
-from edge.config.store import ConfigStore
+from edge.config.store import ConfigStore, Version
+from edge.errors import InputError
 
 
-def with_defaults(text: str, board: Board) -> str:
-    """`text` must be a valid config."""
+def with_defaults(text: str, board: Board, *, name: bool = True) -> str:
+    """`text` must be a valid config. With `name`, a device that has no id gets one of its own."""
     table, camera = tomllib.loads(text), board.camera
     groups = (
-        {"device.id": own_id()},
+        {"device.id": own_id()} if name else {},
         {"camera.width": camera.width, "camera.height": camera.height},
         {"camera.fps": camera.fps},
     )
@@ -20,11 +21,16 @@ def with_defaults(text: str, board: Board) -> str:
     return edits.edit(text, {key: value for group in unset for key, value in group.items()})
 
 
-def name_blank_device(store: ConfigStore) -> None:
-    """A device that is new or reset gets an id of its own. One with a broker keeps the id that it logs in with."""
-    text, config = store.current
-    if store.mode == "normal" and not config.mqtt and "id" not in config.device.model_fields_set:
-        with suppress(OSError):
-            store.begin(store.check(with_defaults(text, this_board())))
-            store.keep()
+def follow_board(store: ConfigStore) -> None:
+    """Completes the config now, and any that replaces it. A device with a broker keeps the id that it logs in with."""
+
+    def complete(version: Version) -> Version:
+        return store.check(with_defaults(version.text, this_board(), name=not version.config.mqtt))
+
+    store.complete = complete
+    if store.mode == "normal":
+        with suppress(OSError, InputError):
+            if (whole := complete(store.current)).text != store.current.text:
+                store.begin(whole)
+                store.keep()
         store.roll_back()

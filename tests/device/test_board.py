@@ -1,8 +1,12 @@
 import socket
 
 from benchmarks._rig.waiting import until
+from edge.boards.profile import boards
 from edge.config.load import load_config
+from edge.config.store import ConfigStore
 from edge.device import upkeep
+from edge.device.vitals import Gauges, Sample
+from edge.install import defaults
 from edge.link import courier
 
 
@@ -33,6 +37,25 @@ def test_a_strained_board_warns_and_the_doctor_answers(online, admin, monkeypatc
     assert until(lambda: warnings(admin, "board"), "the warning")[0]["why"] == "too hot"
     checks = admin.ask("doctor")["checks"]
     assert (checks["camera"], checks["broker"]["fix"]) == ({"found": "160x120", "fix": None}, None)
+
+
+def test_the_wait_for_a_camera_does_not_count_against_its_rate(monkeypatch):
+    readings = iter(Sample(second, 0, 30 * max(second - 6, 0)) for second in range(10))
+    monkeypatch.setattr(Gauges, "_now", lambda self: next(readings))
+    gauges = Gauges(None)
+    for _ in range(8):
+        gauges.sample()
+    assert gauges.fps() == 30
+
+
+def test_a_config_that_is_copied_or_pushed_to_a_board_gets_its_picture_size(configure, cable, start, monkeypatch):
+    monkeypatch.setattr(defaults, "this_board", lambda: boards()["pi-zero-2w"])
+    text = (path := configure()).read_text()
+    defaults.follow_board(ConfigStore(path))
+    assert load_config(path).camera.width == 1280
+    running = start(path, cable)
+    defaults.follow_board(running.parts.store)
+    assert cable.ask("set", toml=text + "[outbox]\nquota_mb = 7")["changes"] == {"outbox.quota_mb": 7}
 
 
 def test_a_blank_board_names_itself_and_reports_to_systemd(launch, cable, tmp_path):
