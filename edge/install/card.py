@@ -1,7 +1,8 @@
 """Takes the files that an installer has left on the boot partition, and wipes them there.
 
 A file is renamed to NAME.taken once its settings are safe on the device, so a power cut at any point is made good
-at the next start. A file with a mistake is left for correction, and the device keeps the settings that it had.
+at the next start. A file with a mistake is left for correction, without its secrets, and the device keeps the
+settings that it had.
 
 usage: python -m edge.install.card BOOT CONFIG [NETWORK-FOLDER]
 """
@@ -15,13 +16,14 @@ from pathlib import Path
 
 from edge.boards.profile import this_board
 from edge.config import edits
-from edge.config.load import parse_config, parse_settings, read_config_text
+from edge.config.certificates import check_certificates, named_files, with_certificates
+from edge.config.load import MAX_BYTES, parse_config, parse_settings, read_config_text
+from edge.config.store import HELD
 from edge.errors import InputError
 from edge.install.defaults import with_defaults
+from edge.install.held import Held
 from edge.install.network import Network
-from edge.link.settings import PEM_KEYS
-from edge.link.time_floor import TimeFloor
-from edge.link.tls import Tls, is_pem, read_pem
+from edge.link.tls import is_pem, read_pem
 from edge.storage import sync_folder, write_atomically
 from edge.text import printable
 
@@ -31,56 +33,79 @@ REPORT = "catwalk-status.txt"
 def take_all(boot: Path, config: Path, network: Path | None = None) -> list[str]:
     """A report for each file."""
     reports = [
-        _take(boot, "catwalk", lambda file: _install_config(file, config)),
-        _take(boot, "network", lambda file: _install_network(file, network)),
+        _take(boot, "catwalk", config.parent, lambda file, held: _install_config(file, held, config)),
+        _take(boot, "network", network or config.parent, lambda file, held: _install_network(file, held, network)),
     ]
     return [report for report in reports if report]
 
 
-def _take(boot: Path, name: str, install: Callable[[Path], str]) -> str | None:
-    taken = boot / f"{name}.taken"
+def _take(boot: Path, name: str, home: Path, install: Callable[[Path, Held], str]) -> str | None:
+    taken, held = boot / f"{name}.taken", Held(home / f".{name}{HELD}")
     files = [file for file in boot.iterdir() if file.name.lower() in (f"{name}.toml", f"{name}.toml.txt")]
     if not files:
-        _clear_away(taken)
+        _clear_away(taken, held)
         return None
     try:
-        if len(files) > 1:
-            raise InputError(f"There are both {files[0].name} and {files[1].name}. Delete the one that is out of date.")
-        if not read_config_text(files[0]).strip():
-            raise InputError(f"{files[0].name} is empty.")
-        report = install(files[0])
-    except InputError as error:
-        return f"{files[0].name} was NOT taken, and is still here to be corrected.\n{error}"
+        report = install(_only(files), held)
+    except (InputError, OSError) as error:
+        return f"{files[0].name} was NOT taken, and is still here to be corrected.\n{error}\n{_hide(files, held)}"
     files[0].replace(taken)
     sync_folder(boot)
-    _clear_away(taken)
+    _clear_away(taken, held)
     return f"{files[0].name} was taken, and wiped from this partition. {report}"
 
 
-def _install_config(file: Path, target: Path) -> str:
+def _only(files: list[Path]) -> Path:
+    if len(files) > 1:
+        raise InputError(f"There are both {files[0].name} and {files[1].name}. Delete the one that is out of date.")
+    if not read_config_text(files[0]).strip():
+        raise InputError(f"{files[0].name} is empty.")
+    return files[0]
+
+
+def _hide(files: list[Path], held: Held) -> str:
+    try:
+        for file in files:
+            for secretive in (*_key_files(file), file):
+                held.hide(secretive)
+    except (OSError, UnicodeError):
+        return "Its secrets could not be moved into the device, so they are still here too."
+    return "The device holds its secrets meanwhile. Leave each <held-...> as it is, or type a new value in its place."
+
+
+def _key_files(file: Path) -> list[Path]:
+    """The private keys beside a file that mentions them, however broken it is. Other programs' are left alone."""
+    text = _head(file).replace(b"\0", b"").lower()
+    named = (other for other in file.parent.iterdir() if os.fsencode(other.name.lower().removesuffix(".txt")) in text)
+    return [other for other in named if other.is_file() and b"PRIVATE KEY-----" in _head(other).replace(b"\0", b"")]
+
+
+def _head(file: Path) -> bytes:
+    with file.open("rb") as stream:
+        return stream.read(MAX_BYTES)
+
+
+def _install_config(file: Path, held: Held, target: Path) -> str:
     """Certificates go into the config itself, which makes it one write."""
-    text = read_config_text(file)
-    parse_config(text, target.parent, file.name)
-    pems = {key: read_pem(key, str(_beside(file, key, name)), Path()) for key, name in _named_files(text).items()}
-    text = with_defaults(edits.edit(text, {**pems, "device.state_dir": None}), this_board())
-    config = parse_config(text, target.parent, file.name)
-    if config.mqtt and config.mqtt.tls:
-        Tls.of(config.mqtt, target.parent, TimeFloor())
+
+    def read(key: str, name: str) -> str:
+        path = _beside(file, key, name)
+        restored = held.restore(_head(path).decode(errors="replace")) if path.is_file() else ""
+        return read_pem(key, restored if is_pem(restored) else str(path), Path())
+
+    parse_config(text := held.restore(read_config_text(file)), target.parent, file.name)
+    text = with_defaults(edits.edit(with_certificates(text, read), {"device.state_dir": None}), this_board())
+    check_certificates(config := parse_config(text, target.parent, file.name), target.parent)
     write_atomically(target, text.encode())
     return f"This device is {config.device.id}."
 
 
-def _install_network(file: Path, folder: Path | None) -> str:
+def _install_network(file: Path, held: Held, folder: Path | None) -> str:
     if not folder:
         raise InputError("Only Catwalk's own image reads it. Set the network up with this system's tools.")
-    network = parse_settings(read_config_text(file), Network, file.name)
+    network = parse_settings(held.restore(read_config_text(file)), Network, file.name)
     network.save(folder)
     return f"The device uses {'Wi-Fi' if network.wifi else 'Ethernet'}, with {network.address or 'DHCP'}."
-
-
-def _named_files(text: str) -> dict[str, str]:
-    values = {key: edits.look_up(tomllib.loads(text), key) for key in PEM_KEYS}
-    return {key: value for key, value in values.items() if isinstance(value, str) and not is_pem(value)}
 
 
 def _beside(file: Path, key: str, name: str) -> Path:
@@ -90,10 +115,13 @@ def _beside(file: Path, key: str, name: str) -> Path:
     return path
 
 
-def _clear_away(taken: Path) -> None:
-    with suppress(InputError, tomllib.TOMLDecodeError):  # It is gone, or was half wiped.
-        for key, name in _named_files(read_config_text(taken)).items():
+def _clear_away(taken: Path, held: Held) -> None:
+    if not taken.exists():
+        return
+    with suppress(InputError, tomllib.TOMLDecodeError):  # It was half wiped.
+        for key, name in named_files(held.restore(read_config_text(taken))).items():
             _wipe(_beside(taken, key, name))
+    held.forget()
     _wipe(taken)
 
 

@@ -1,11 +1,22 @@
 """network.toml, and the files for systemd-networkd and wpa_supplicant that it becomes."""
 
 import hashlib
+import re
+import unicodedata
 from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, IPvAnyAddress, IPvAnyInterface, SecretStr, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    IPvAnyAddress,
+    IPvAnyInterface,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
 
 from edge.settings import Settings
 from edge.storage import write_atomically
@@ -14,10 +25,24 @@ Host = Annotated[str, Field(pattern=r"^[A-Za-z0-9.:-]+$", max_length=253)]
 OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 
 
+def _country(code: str) -> str:
+    if not re.fullmatch("[A-Za-z]{2}", code):
+        raise ValueError('should be two letters, such as "GB"')
+    return {"UK": "GB"}.get(code.upper(), code.upper())
+
+
 class Wifi(Settings):
     name: str
     password: Annotated[SecretStr, Field(min_length=8, max_length=63)] | None = None
-    country: Annotated[str, Field(pattern=r"^[A-Za-z]{2}$")]
+    country: Annotated[str, AfterValidator(_country)]
+
+    @field_validator("name", "password", mode="before")
+    @classmethod
+    def _as_typed(cls, text: object) -> object:
+        """The radio compares bytes, so what merely looks the same would never connect."""
+        if isinstance(text, str) and re.search("[\0-\x1f\u00a0\u200b\ufeff]", text):
+            raise ValueError("has an invisible character. Type it again, in 'single quotes' if it has a backslash")
+        return unicodedata.normalize("NFC", text) if isinstance(text, str) else text
 
     @field_validator("name")
     @classmethod
@@ -32,7 +57,7 @@ class Wifi(Settings):
         if self.password:
             key = hashlib.pbkdf2_hmac("sha1", self.password.get_secret_value().encode(), name, 4096, 32)
             login = f"psk={key.hex()}"
-        return f"country={self.country.upper()}\nnetwork={{\n\tssid={name.hex()}\n\tscan_ssid=1\n\t{login}\n}}\n"
+        return f"country={self.country}\nnetwork={{\n\tssid={name.hex()}\n\tscan_ssid=1\n\t{login}\n}}\n"
 
 
 class Network(Settings):

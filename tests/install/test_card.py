@@ -1,10 +1,12 @@
 import contextlib
+import re
 
 import pytest
 
 from benchmarks._rig.broker import issue
 from edge.config.load import load_config
 from edge.install import card
+from edge.install.network import Wifi
 
 CONFIG = '[mqtt]\nurl = "mqtts://broker"  # ours\npassword = "hunter2"\ncertificate = "me.pem"\nkey = "me.key"\n'
 NETWORK = 'address = "10.0.0.7/24"\ndns = "10.0.0.1"\n[wifi]\nname = "IEEE"\npassword = "password"\ncountry = "gb"\n'
@@ -20,6 +22,10 @@ def boot(tmp_path):
 def start(boot):
     card.main(boot, boot.parent / "catwalk.toml", boot.parent / "network")
     return sorted(file.name for file in boot.iterdir())
+
+
+def on_card(boot):
+    return b"".join(file.read_bytes() for file in boot.iterdir()).replace(b"\0", b"")
 
 
 def test_notepads_file_and_its_certificates_are_taken_and_wiped(boot, tmp_path):
@@ -57,9 +63,71 @@ def test_a_mistake_is_explained_and_nothing_is_lost(boot, tmp_path, text, cause)
     (tmp_path / "catwalk.toml").write_text("# before")
     (boot / "Catwalk.toml.txt").write_bytes(text)
     assert start(boot) == ["Catwalk.toml.txt", card.REPORT, "me.key", "me.pem"]
-    assert cause in (report := (boot / card.REPORT).read_text())
-    assert "hunter2" not in report
+    assert cause in (boot / card.REPORT).read_text()
+    assert b"hunter2" not in on_card(boot)
     assert (tmp_path / "catwalk.toml").read_text() == "# before"
+
+
+@pytest.mark.parametrize(
+    ("typed", "wrong", "right"),
+    [
+        ('ulr = "mqtts://broker"', "ulr", "url"),
+        ('pasword = "hunter2"  # new', "pasword", "password"),
+        ("password = \u201chunter2\u201d", "[\u201c\u201d]", '"'),
+        ("password: hunter2", "password: (\\S+)", r'password = "\1"'),
+        ("password hunter2", "password (\\S+)", r'password = "\1"'),
+        ('password =\n"hunter2"', r"password =\s+", "password = "),
+    ],
+)
+def test_a_rejected_file_keeps_no_secret_and_needs_only_its_mistake_put_right(boot, tmp_path, typed, wrong, right):
+    file, key = boot / "Catwalk.toml.txt", (boot / "me.key").read_text()
+    replaced = 'url = "mqtts://broker"' if "ulr" in typed else 'password = "hunter2"'
+    text = CONFIG.replace(replaced, typed) + '# password = "hunter1"\n[camera]\nsource = "rtsp://me:hunter3@cam/1"\n'
+    file.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+    (tmp_path / "same-blocks").hardlink_to(file)
+    for _ in range(2):
+        assert file.name in start(boot)
+        assert b"hunter" not in on_card(boot) + (tmp_path / "same-blocks").read_bytes()
+        assert key.splitlines()[1].encode() not in on_card(boot)
+    left = file.read_text("utf-8-sig")
+    assert 'key = "me.key"' in left
+    file.write_text(re.sub(wrong, right, left))
+    assert start(boot) == [card.REPORT]
+    config = load_config(tmp_path / "catwalk.toml")
+    secrets = [secret.get_secret_value() for secret in (config.mqtt.password, config.mqtt.key, config.camera.source)]
+    assert secrets == ["hunter2", key, "rtsp://me:hunter3@cam/1"]
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_a_file_in_another_encoding_needs_only_to_be_saved_again(boot, tmp_path):
+    (file := boot / "network.toml").write_text(NETWORK.replace('"password"', '"hunter22"'), "utf-16")
+    assert file.name in start(boot)
+    assert b"hunter" not in on_card(boot)
+    file.write_text(file.read_text("utf-16"))
+    assert start(boot) == [card.REPORT]
+    assert (tmp_path / "network/wifi.conf").read_text() == Wifi(
+        name="IEEE", password="hunter22", country="GB"
+    ).supplicant()
+
+
+def test_a_mark_from_another_device_is_never_taken_for_the_password(boot):
+    (boot / "Catwalk.toml.txt").write_text(CONFIG.replace("hunter2", "<held-0123abcd>"))
+    start(boot)
+    assert "Put the value in again" in (boot / card.REPORT).read_text()
+
+
+def test_a_device_that_cannot_hold_the_secrets_leaves_the_file_whole(boot, tmp_path):
+    before = (boot / "Catwalk.toml.txt").read_bytes()
+    (tmp_path / "broken").touch()
+    card.main(boot, tmp_path / "broken/catwalk.toml")
+    assert "still here too" in (boot / card.REPORT).read_text()
+    assert (boot / "Catwalk.toml.txt").read_bytes() == before
+
+
+def test_a_wifi_name_that_only_looks_right():
+    assert Wifi(name="Cafe\u0301", country="uk") == Wifi(name="Caf\u00e9", country="GB")
+    with pytest.raises(ValueError, match="invisible"):
+        Wifi(name="Pit\u00a0one", country="GB")
 
 
 def test_wifi_and_a_fixed_address(boot, tmp_path):
