@@ -15,8 +15,7 @@ from edge.install.site import Site, new_password
 from edge.link.connection import Broker, LinkDownError
 from edge.link.remote import MqttRemote
 from edge.link.settings import MqttSettings
-from edge.link.time_floor import TimeFloor
-from edge.link.tls import Tls, read_pem
+from edge.link.tls import read_pem
 from edge.settings import Settings
 from edge.text import printable
 
@@ -84,12 +83,10 @@ def _enrol(site: Site, path: Path, template: str) -> None:
 
 
 def _back_up(site: Site, name: str) -> bool:
-    login = MqttSettings.model_validate(
-        {"url": site.broker, "ca": site.ca, "username": "admin", "password": site.accounts["admin"]}
-    )
-    broker = Broker(
-        login, Tls.of(login, Path.cwd(), TimeFloor()) if login.tls else None, f"enrol-{secrets.token_hex(6)}"
-    )
+    # A site has an mqtt:// address only if its tables' configs allow that.
+    admin = {"username": "admin", "password": site.accounts["admin"], "allow_cleartext": True}
+    login = MqttSettings.model_validate({"url": site.broker, "ca": site.ca, **admin})
+    broker = Broker.of(login, f"enrol-{secrets.token_hex(6)}")
     try:
         with closing(MqttRemote(broker, name, REPLY_S)) as remote:
             if remote.demand({"command": "status"})["config"]["mode"] == "safe":

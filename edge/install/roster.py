@@ -15,6 +15,10 @@ MAX_TABLES = 5000
 ID_COLUMNS = ("id", "table", "device.id")
 HEADER = re.compile(rf'^(.*[,;\t])?[ "]*({"|".join(ID_COLUMNS)})[ "]*([,;\t]|$)', re.IGNORECASE | re.MULTILINE)
 ROLES = ("admin", "console", "viewer")
+LOGIN = tuple(f"mqtt.{key}" for key in ("url", "username", "password", "ca", "certificate", "key"))
+"""What enrolment sets itself."""
+CONFIG_KEY = re.compile(r"[a-z]{3,}\.\w.*")
+"""Not a column for people, such as "No." or "Notes, e.g. the door"."""
 
 
 class Row(NamedTuple):
@@ -38,11 +42,13 @@ def read_roster(path: Path) -> Roster:
     columns = ["id" if name.lower() in ID_COLUMNS else name.lower() for name in header]
     if "id" not in columns or len(named := list(filter(None, columns))) != len(set(named)):
         raise InputError(f"{path} needs a header row that names each column once, and one of them id.")
+    if taken := [name for name in named if name in LOGIN]:
+        raise InputError(f"{path} cannot set {taken[0]}: enrolment makes each table's login, from --broker and --ca.")
     if not 0 < len(lines) <= MAX_TABLES:
         raise InputError(f"{path} should list 1 to {MAX_TABLES} tables.")
     rows = [_row(f"{path}, line {number}", columns, cells) for number, cells in lines]
     _check_unique(rows)
-    return Roster(rows, [name for name in named if name not in ("id", "address") and "." not in name])
+    return Roster(rows, [name for name in named if name not in ("id", "address") and not CONFIG_KEY.match(name)])
 
 
 def _lines(text: str, path: Path) -> list[tuple[int, list[str]]]:
@@ -64,7 +70,9 @@ def _row(place: str, columns: list[str], cells: list[str]) -> Row:
         raise InputError(f"{place} has more cells than there are columns.")
     if "id" not in given or given["id"].lower() in ROLES:
         raise InputError(f"{place} needs an id, other than {', '.join(ROLES)}.")
-    settings = [f"{name}={cell}" for name, cell in given.items() if "." in name]
+    if given["id"].lower() in ("total", "totals", "sum"):
+        raise InputError(f"{place} looks like a row of totals, not a table. Delete it.")
+    settings = [f"{name}={cell}" for name, cell in given.items() if CONFIG_KEY.match(name)]
     return Row(
         place, given["id"], words.parse(["set", *settings], is_text)["values"] if settings else {}, given.get("address")
     )

@@ -16,12 +16,11 @@ from edge.config.load import parse_settings
 from edge.config.schema import Config
 from edge.errors import InputError
 from edge.install.network import Network
-from edge.install.roster import ROLES, Row
+from edge.install.roster import LOGIN, ROLES, Row
 from edge.link.topics import Topics
 from edge.storage import write_atomically
 
 ACL = Path(__file__).with_name("acl")
-LOGIN = ("url", "username", "password", "ca", "certificate", "key")
 HASH_ROUNDS = 101
 """Mosquitto's own number. These passwords are too long to guess, however fast the hash."""
 
@@ -85,8 +84,8 @@ class Site(BaseModel):
         table.config = edits.edit(tomlkit.dumps(shown), kept)
 
     def _identity(self, name: str) -> dict[str, Any]:
-        login = {"url": self.broker, "password": self.tables[name].password, "ca": self.ca}
-        return {"device.id": name, **{f"mqtt.{key}": login.get(key) for key in LOGIN}}
+        login = {"mqtt.url": self.broker, "mqtt.password": self.tables[name].password, "mqtt.ca": self.ca}
+        return {"device.id": name, **dict.fromkeys(LOGIN), **login}
 
     def _card(self, name: str) -> dict[str, str]:
         table = self.tables[name]

@@ -11,9 +11,10 @@ from edge.cli import main
 from edge.config.load import load_config
 from edge.install import card
 from edge.install.probe import _broker_fault
+from edge.link.connection import LinkDownError
 from tests.device.conftest import Running
 
-LIST = "id,camera.fps,address,Where\ntable-1,15,10.0.0.1/24,door\npit.2,,,\n"
+LIST = "id,camera.fps,address,Serial no.\ntable-1,15,10.0.0.1/24,door\npit.2,,,\n"
 
 
 @pytest.fixture
@@ -59,11 +60,23 @@ def test_a_second_run_changes_nothing_however_the_list_was_saved(enrol, tmp_path
         ("id\n../up\n", "line 2: device.id"),
         ("id,camera.pfs\na,3\n", "Did you mean fps"),
         ("a\nb\n", "header row"),
+        ("id,mqtt.password\na,mine\n", "cannot set mqtt.password"),
+        ("id,camera.fps\na,15\nTotal,15\n", "row of totals"),
     ],
 )
 def test_a_bad_list_writes_nothing(enrol, tmp_path, tables, cause):
     result = enrol("--broker", "mqtts://broker", tables=tables)
     assert (result.exit_code, cause in result.stderr, (tmp_path / "site").exists()) == (2, True, False), result.stderr
+
+
+def test_a_site_without_tls_can_be_backed_up(enrol, tmp_path, monkeypatch):
+    def unplugged(broker, device, timeout):
+        raise LinkDownError(f"dialled {broker.settings.url}")
+
+    monkeypatch.setattr("edge.cli.enrol.MqttRemote", unplugged)
+    (tmp_path / "t.toml").write_text('[mqtt]\nurl = "mqtt://broker.example"\nallow_cleartext = true\n')
+    assert enrol("--broker", "mqtt://broker.example", "--config", "t.toml", tables="id\na\n").exit_code == 0
+    assert "a: dialled mqtt://broker.example" in enrol("--backup").stderr
 
 
 def test_a_replaced_unit_gets_the_zones_and_the_old_one_is_locked_out(enrol, tmp_path, request):
