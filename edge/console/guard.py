@@ -1,10 +1,11 @@
 """What stands before every route: the login, roles, and refusal of other sites' requests."""
 
+import base64
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from aiohttp import BasicAuth, web
+from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
@@ -125,8 +126,9 @@ async def _bar(request: web.Request) -> web.Response | None:
 
 async def _scraper(request: web.Request) -> User | None:
     """Prometheus has no cookies, and sends a name and password each time."""
-    if request.path == "/metrics":
+    scheme, _, login = request.headers.get("Authorization", "").partition(" ")
+    if request.path == "/metrics" and scheme.lower() == "basic":
         with suppress(ValueError):
-            basic = BasicAuth.decode(request.headers.get("Authorization", ""), "utf-8")
-            return await request.app[ROOM].accounts.check(basic.login, basic.password, request.remote or "")
+            name, password = base64.b64decode(login).decode().split(":", 1)
+            return await request.app[ROOM].accounts.check(name, password, request.remote or "")
     return None

@@ -69,8 +69,9 @@ class Incidents:
 
     def decide(self, author: str, number: int, decision: Decision, note: str) -> None:
         """A later decision supersedes an earlier one, and both stay in the record."""
+        device = self._row(number)["device"]  # Raised within the transaction, it would undo the last second's events.
         with self._db:
-            self._record.append(author, decision, self._row(number)["device"], note, {}, number)
+            self._record.append(author, decision, device, note, {}, number)
             self._db.execute("UPDATE incidents SET state = ? WHERE n = ?", (decision, number))
             self._db.execute("UPDATE words SET text = text || ? WHERE rowid = ?", (f" {author} {note}", number))
         self._announce(number)

@@ -17,7 +17,7 @@ BY_TABLE: dict[str, tuple[str, Callable[[Table], float | None]]] = {
     "watched": ("Whether it is also following the play.", lambda table: table.state == "ok"),
     "rounds_per_hour": ("The pace of the last ten rounds.", lambda table: table.pace),
     "frames_per_second": ("Frames analysed.", lambda table: table.vitals.fps if table.vitals else None),
-    "celsius": ("The board's hottest sensor.", lambda table: table.vitals.celsius if table.vitals else None),
+    "celsius": ("The processor's temperature.", lambda table: table.vitals.celsius if table.vitals else None),
     "outbox_events": ("Events waiting on the device.", lambda table: table.vitals.outbox if table.vitals else None),
 }
 

@@ -1,6 +1,7 @@
 """One table: its state, its picture and its set-up."""
 
 import re
+import time
 from typing import Annotated, Any
 
 from aiohttp import web
@@ -20,6 +21,8 @@ from edge.mistakes import mistakes
 
 TABLE = "/api/tables/{device}"
 ROUNDS_SHOWN = 30
+FRESH_S = 4
+"""How old a device's figures may get while someone is looking at them."""
 
 routes = web.RouteTableDef()
 
@@ -45,6 +48,8 @@ async def _ask(request: web.Request, command: commands.Command) -> Reply:
 @routes.get(TABLE)
 async def details(request: web.Request) -> web.Response:
     history, table = request.app[ROOM].history, _table(request)
+    if time.monotonic() - table.vitals_at > FRESH_S:
+        table.errands.add("survey")
     rounds, log = (history.latest(table.id, types, ROUNDS_SHOWN) for types in (["round"], NOTABLE))
     return answer({"vitals": table.vitals, "rounds": rounds, "log": log})
 

@@ -63,7 +63,9 @@ export function tools(editor, domain, choices) {
     domain === "blackjack" && button("Place a layout", () => editor.fit(7, FIRST_FRAME)),
     button("Draw a zone", () => askZone(editor, domain, choices)),
     button("Undo", () => editor.undo()),
-    hint("Drag a zone or its corners. The device's own sightings are in yellow."),
+    domain === "desk" && !editor.zones.length
+      ? hint("This is watched as a desk. For a ready layout of seats, choose Blackjack table.")
+      : hint("Drag a zone or its corners. The device's own sightings are in yellow."),
   ];
 }
 

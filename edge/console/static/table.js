@@ -2,12 +2,14 @@
 import { api, query } from "./api.js";
 import { liveView } from "./camera.js";
 import { beliefsGrid, planPanel } from "./desk.js";
-import { ask, facts, fill, grid, h, panel } from "./dom.js";
+import { ask, facts, fill, grid, h, panel, repeat } from "./dom.js";
 import { Felt, followFelts } from "./felt.js";
 import { gapsGrid } from "./record.js";
 import { askSnooze } from "./snooze.js";
 import { may, on, store } from "./store.js";
-import { clock, date, spaced, stateName } from "./words.js";
+import { clock, date, plural, spaced, stateName } from "./words.js";
+
+const REFRESH_MS = 5000;
 
 function heading(table) {
   const { id, state } = table;
@@ -36,7 +38,7 @@ function device({ pace, warnings }, vitals) {
   const { health, fps, cpu, rss_mb: memory, celsius, free_mb: free, outbox, dropped } = vitals;
   const rows = [
     ["Pace", pace && `${Math.round(pace)} rounds an hour`],
-    ["Camera", `${health === "ok" ? "OK" : spaced(health)}, ${fps.toFixed(0)} frames a second`],
+    ["Camera", `${health === "ok" ? "OK" : spaced(health)}, ${plural(Math.round(fps), "frame")} a second`],
     ["Processor", `${Math.round(100 * cpu)}% of a core`],
     ["Memory", `${memory} MB`],
     ["Temperature", celsius && `${celsius.toFixed(0)} °C`],
@@ -88,6 +90,7 @@ export async function tableView({ id, signal }) {
 
   await load();
   on("tables", (tables) => tables.some((table) => table.id === id) && load(), signal);
+  repeat(signal, () => REFRESH_MS, load);
   followFelts(() => new Map([[id, felt]]), signal);
   const look = h("button", { onclick: () => look.replaceWith(liveView(id, signal)) }, "Look through the camera");
   return h(
