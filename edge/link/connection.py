@@ -116,8 +116,9 @@ class Connection:
         except ssl.SSLCertVerificationError as error:
             reason = str(getattr(error, "verify_message", error.strerror)).rstrip(".")
             raise LinkDownError(f"the broker's certificate is not trusted: {reason}") from None
-        except ssl.SSLError:
-            raise LinkDownError("the broker hung up at once: that port may not speak TLS") from None
+        except ssl.SSLError as error:
+            reason = str(error.reason or "no answer").lower().replace("_", " ")
+            raise LinkDownError(f"the broker hung up at once: TLS failed on that port ({reason})") from None
         except OSError as error:
             raise LinkDownError(f"cannot reach the broker: {error.strerror or error}") from None
 

@@ -5,6 +5,7 @@ import pytest
 
 from benchmarks._rig.broker import issue
 from edge.config.load import load_config
+from edge.config.store import ConfigStore
 from edge.install import card
 from edge.install.network import Wifi
 
@@ -114,6 +115,14 @@ def test_a_mark_from_another_device_is_never_taken_for_the_password(boot):
     (boot / "Catwalk.toml.txt").write_text(CONFIG.replace("hunter2", "<held-0123abcd>"))
     start(boot)
     assert "Put the value in again" in (boot / card.REPORT).read_text()
+
+
+def test_a_factory_reset_forgets_what_is_held(boot, tmp_path):
+    (boot / "Catwalk.toml.txt").write_text(CONFIG.replace("url", "ulr"))
+    start(boot)
+    assert any(b"hunter2" in file.read_bytes() for file in tmp_path.glob(".*"))
+    ConfigStore(tmp_path / "catwalk.toml", may_be_blank=True).forget_the_past()
+    assert not list(tmp_path.glob(".*"))
 
 
 def test_a_device_that_cannot_hold_the_secrets_leaves_the_file_whole(boot, tmp_path):
