@@ -156,7 +156,7 @@ def _ablations(videos: Sequence[Video], chosen: dict[int, Training]) -> dict[str
 def _windows(videos: Sequence[Video], models: dict[int, Mrf]) -> dict[str, Scores]:
     return {
         f"window_lag_{lag}": _scores(videos, [_slide(models[each.fold], each.example.clip, lag) for each in videos])
-        for lag in (0, 2)
+        for lag in (0, 1, 2)
     }
 
 

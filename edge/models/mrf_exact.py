@@ -1,4 +1,4 @@
-"""The best labels of a field, as an integer program on HiGHS. It needs SciPy, so the device never imports it."""
+"""The best labels of a field, as an integer program on HiGHS. It needs the `exact` extra, and is not for the device."""
 
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
@@ -15,7 +15,8 @@ def solve_exactly(field: Field) -> Array:
     gains = np.concatenate([field.unary[allowed], field.tables[paired]], dtype=float)
     whole = np.arange(len(gains)) < allowed.sum()
     constraints = _consistency(field.edges, allowed, paired)
-    result = milp(-gains, integrality=whole, bounds=Bounds(0, 1), constraints=constraints, options={"mip_rel_gap": 0})
+    options = {"mip_rel_gap": 0, "presolve": False}  # Presolve doubles the time on these programs.
+    result = milp(-gains, integrality=whole, bounds=Bounds(0, 1), constraints=constraints, options=options)
     if not result.success:
         raise ArithmeticError(result.message)
     labels: Array = np.nonzero(allowed)[1][result.x[whole] > 0.5]

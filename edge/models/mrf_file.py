@@ -4,8 +4,9 @@ import math
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from edge.formats import Stored
 from edge.geometry import Array
 from edge.models.mrf import Mrf, label_shapes
 from edge.models.mrf_bins import Bins
@@ -17,14 +18,10 @@ MAX_WEIGHT = 1e6
 """Far above any that training gives, and low enough that no sum of them overflows."""
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, strict=True, defer_build=True, ser_json_bytes="base64", val_json_bytes="base64"
-    )
-
-
-class Packed(_Strict):
+class Packed(Stored):
     """An array of finite numbers, as little-endian float32."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     shape: Annotated[tuple[Annotated[int, Field(ge=0, le=1 << 20)], ...], Field(min_length=1, max_length=3)]
     numbers: bytes
@@ -48,17 +45,17 @@ class Packed(_Strict):
 EachTerm = Annotated[tuple[Packed, ...], Field(min_length=len(Terms._fields), max_length=len(Terms._fields))]
 
 
-class StoredMrf(_Strict):
-    """A part of a model file, whose reader turns a ValidationError into an InputError."""
+class StoredMrf(Stored):
+    """A field with its bins, to be a part of a model file."""
 
-    version: Annotated[int, Field(ge=1)]
+    version: Annotated[int, Field(ge=1)] = VERSION
     thresholds: EachTerm
     weights: EachTerm
 
     @classmethod
     def of(cls, mrf: Mrf) -> Self:
         thresholds, weights = (tuple(map(Packed.of, terms)) for terms in (mrf.bins.thresholds, mrf.weights))
-        return cls(version=VERSION, thresholds=thresholds, weights=weights)
+        return cls(thresholds=thresholds, weights=weights)
 
     def mrf(self) -> Mrf:
         return Mrf(Bins(Terms(*map(Packed.array, self.thresholds))), Terms(*map(Packed.array, self.weights)))
@@ -67,7 +64,7 @@ class StoredMrf(_Strict):
     @classmethod
     def _is_known(cls, version: int) -> int:
         if version > VERSION:
-            raise ValueError(f"is {version}, and this Catwalk reads up to {VERSION}. Update Catwalk, or train again")
+            raise ValueError(f"is {version}, and this Catwalk reads up to {VERSION}. Upgrade Catwalk, or train again")
         return version
 
     @model_validator(mode="after")
@@ -77,7 +74,8 @@ class StoredMrf(_Strict):
             raise ValueError(f"should have 1 to {MAX_LABELS} sub-activities, and 1 to {MAX_LABELS} affordances")
         terms = zip(Terms._fields, self.thresholds, self.weights, label_shapes(*counts), strict=True)
         for name, thresholds, weights, labels in terms:
-            if len(thresholds.shape) != 2 or weights.shape != (math.prod(thresholds.shape) + 1, *labels):
+            binned = len(thresholds.shape) == 2 and thresholds.shape[1] > 0
+            if not binned or weights.shape != (math.prod(thresholds.shape) + 1, *labels):
                 raise ValueError(f"the weights of {name} do not fit its thresholds and the labels")
             if (thresholds.array()[:, 1:] < thresholds.array()[:, :-1]).any():
                 raise ValueError(f"the thresholds of {name} are out of order")

@@ -74,19 +74,25 @@ cdef class Solver:
         self.edges += 1
 
     cdef void search(self, int sweeps) noexcept nogil:
-        """Leaves in `best` the best labelling that at most `sweeps` sweeps found."""
+        """Leaves in `best` the best labelling found.
+
+        Until one is proved the best, a third of the sweeps at the end send whole beliefs, as plain max-product does.
+        That gives no bound, but carries news much further along a tightly coupled clip.
+        """
         cdef double bound, score, record = 0
-        cdef int done
+        cdef int done, bounded = sweeps - sweeps // 3
         self.index_ends()
         self.share_out()
         for done in range(sweeps):
+            if done == bounded:
+                self.shares[:self.nodes] = 1
             self.sweep(True)
             bound = self.sweep(False)
             score = self.decode()
             if done == 0 or score > record:
                 record = score
                 memmove(&self.best[0], &self.labels[0], self.nodes * sizeof(int32_t))
-            if bound - record <= TOLERANCE * (1 + fabs(record)):
+            if done < bounded and bound - record <= TOLERANCE * (1 + fabs(record)):
                 break
 
     cdef void index_ends(self) noexcept nogil:
