@@ -24,7 +24,7 @@ from edge.objects.actions.training import Span, learn
 from edge.objects.shapes.library import Shapes
 from edge.objects.shapes.silhouettes import PATCH, Arms, Segment
 from edge.objects.shapes.training import learn_shapes, shown
-from edge.scene.motion import JointsEvent, PhaseEvent, describer
+from edge.scene.motion_jobs import JointsEvent, PhaseEvent, describer
 from edge.scene.motion_settings import MotionSettings
 from edge.simulator.desk import FACING, GESTURES, Desk, Side
 from edge.simulator.desk_art import Surface

@@ -19,7 +19,7 @@ from edge.scene.motion_settings import MotionSettings
 from edge.scene.scene import Domain, Scene
 
 if TYPE_CHECKING:
-    from edge.scene.motion import MotionJobs
+    from edge.scene.motion_jobs import MotionJobs
 
 
 def _domain(settings: SceneSettings, knowledge: Knowledge, actions: action_library.Library) -> Domain:
@@ -41,10 +41,10 @@ class Analysis:
         self.scene = Scene(settings.zones if at_desk else (), ChipTracker(settings.chips, expected=not at_desk), rested)
         self._motion: MotionJobs | None = None
         if settings.motion != MotionSettings():
-            from edge.scene import motion
+            from edge.scene import motion_jobs
 
             shapes = knowledge.models.get(action_library.SHAPES_FILE)
-            self._motion = motion.MotionJobs(settings.motion, self.scene, actions, shapes)
+            self._motion = motion_jobs.MotionJobs(settings.motion, self.scene, actions, shapes)
         self.domain = _domain(settings, knowledge, actions)
         self._t = 0.0
 

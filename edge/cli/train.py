@@ -21,7 +21,7 @@ from edge.objects.shapes.library import Shapes
 from edge.objects.shapes.silhouettes import Describer, Segment
 from edge.objects.shapes.tracker import Shown
 from edge.objects.shapes.training import learn_shapes, shown
-from edge.scene.motion import describer
+from edge.scene.motion_jobs import describer
 from edge.scene.scene import Scene
 from edge.storage import write_atomically
 

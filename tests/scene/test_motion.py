@@ -20,7 +20,7 @@ from edge.objects.actions.training import Recording, learn
 from edge.objects.dynamics.continuous import Heirs, Moment
 from edge.objects.shapes.library import Shapes
 from edge.objects.shapes.training import learn_shapes
-from edge.scene.motion import describer
+from edge.scene.motion_jobs import describer
 from edge.simulator.desk import Desk
 from edge.simulator.flowing import in_a_row
 from edge.simulator.render.hand import RELAXED
