@@ -12,7 +12,13 @@ from benchmarks._rig.site import Figures
 from edge.errors import InputError
 
 LEFT_OUT = (".*", "build", "dist", "*.so", "__pycache__")
-TESTS = ("tests/native", "tests/models", "tests/extraction", "tests/camera/test_mjpeg.py")
+TESTS = (
+    "tests/native",
+    "tests/models",
+    "tests/extraction",
+    "tests/camera/test_mjpeg.py",
+    "tests/link/test_evidence.py",
+)
 FLAGS = {"CFLAGS": "-fsanitize=address -fno-omit-frame-pointer", "LDFLAGS": "-fsanitize=address"}
 
 

@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmarks._webcam import encode, save_mjpeg
 from edge.camera.frame import Frame
 from edge.camera.source import open_source
 from edge.envelope import Stamper
@@ -89,13 +90,29 @@ def test_the_reel_stays_within_its_memory_when_everything_changes(monkeypatch):
 
 
 def test_thinning_keeps_the_changes_of_the_pictures_left_out(monkeypatch):
-    monkeypatch.setattr(reel, "MAX_BYTES", 640_000)
+    monkeypatch.setattr(reel, "MAX_BYTES", 420_000)
     film = Reel(clock(0))
     for second in range(1, 80):
         film.add(clock(second))
     played = list(film.play(0, 80))
     assert 5 < len(played) < 60
     assert [shown(frame.bgr()) for frame in played] == pytest.approx([frame.t for frame in played], abs=0.3)
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (1001, 603)])
+def test_the_reel_of_an_mjpeg_camera_shows_what_it_sent(size, tmp_path):
+    pictures = [cv2.resize(FELT, size) for _ in range(6)]
+    for step, picture in enumerate(pictures):
+        cv2.circle(picture, (size[0] - 150 * step, size[1] - 100 * step), 70, (40, 40, 255), -1)
+    with open_source(save_mjpeg(tmp_path / "film.avi", map(encode, pictures), size, 5)) as footage:
+        frames = list(footage)
+    film = Reel(frames[0])
+    for frame in frames[1:]:
+        film.add(frame)
+    for played, frame in zip(film.play(0, 9), frames, strict=True):
+        for ours, full in zip((played.y, played.u, played.v), (frame.y, frame.u, frame.v), strict=True):
+            difference = cv2.absdiff(ours, cv2.resize(full, ours.shape[::-1]))
+            assert np.quantile(difference, 0.999) <= 1
 
 
 def test_a_flood_of_alerts_is_bounded_and_never_blocks(tmp_path, monkeypatch):
