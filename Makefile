@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-KERNELS := $(wildcard edge/native/*.pyx edge/native/*.pxd edge/native/*.pxi edge/native/*.h)
+KERNELS := $(shell find edge -name '*.pyx' -o -name '*.px[di]' -o -name '*.h')
 # Program:package pairs that the tests need from Debian.
 TEST_TOOLS := chromium:chromium faketime:faketime mosquitto:mosquitto openssl:openssl aarch64-linux-gnu-gcc:gcc-aarch64-linux-gnu qemu-aarch64:qemu-user systemd-analyze:systemd
 RELEASE_TOOLS := aarch64-linux-gnu-gcc:gcc-aarch64-linux-gnu cpio:cpio depmod:kmod mcopy:mtools mke2fs:e2fsprogs \
@@ -28,7 +28,7 @@ test: lint tools
 lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint edge/native
+	$(BIN)/cython-lint edge
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 
@@ -61,4 +61,5 @@ $(BIN)/python:
 	touch $@ .venv/product
 
 clean:
-	rm -rf .venv build dist *.egg-info edge/native/*.c edge/native/*.so
+	rm -rf .venv build dist *.egg-info
+	find edge \( -name '*.c' -o -name '*.so' \) -delete

@@ -14,21 +14,29 @@ DIRECTIVES = {
     "cdivision": True,
     "initializedcheck": False,
 }
-# Without fused multiply-adds, arm64 and x86-64 give the same bits.
-FLAGS = ["-O3", "-g0", "-ffp-contract=off"]
+FLAGS = [
+    *("-O3", "-g0", "-fno-math-errno", "-fcx-limited-range"),
+    "-fno-strict-aliasing",  # kernels read bytes a word at a time
+    "-ffp-contract=off",  # without fused multiply-adds, arm64 and x86-64 give the same bits
+]
+X86_ONLY = {"simd_avx2": ["-mavx2"], "simd_avx512": ["-mavx512vnni", "-mavx512bw", "-mavx512vl"]}
+
+
+def sources(root: Path, machine: str) -> list[Path]:
+    return [path for path in sorted(root.glob("edge/**/*.pyx")) if machine == "x86_64" or path.stem not in X86_ONLY]
 
 
 def kernel(source: Path) -> Extension:
-    avx2 = ["-mavx2"] if source.stem.endswith("_avx2") and platform.machine() == "x86_64" else []
     return Extension(
-        f"edge.native.{source.stem}",
+        ".".join(source.with_suffix("").parts),
         [str(source)],
         include_dirs=[str(NATIVE)],
         depends=[str(header) for header in sorted(NATIVE.glob("*.h"))],
-        extra_compile_args=[*FLAGS, *avx2],
+        extra_compile_args=[*FLAGS, *X86_ONLY.get(source.stem, [])],
     )
 
 
 if __name__ == "__main__":
-    kernels = [kernel(source) for source in sorted(NATIVE.glob("*.pyx"))]
-    setup(ext_modules=cythonize(kernels, compiler_directives=DIRECTIVES), options={"build_ext": {"parallel": 2}})
+    kernels = [kernel(source) for source in sources(Path(), platform.machine())]
+    modules = cythonize(kernels, compiler_directives=DIRECTIVES, nthreads=2)
+    setup(ext_modules=modules, options={"build_ext": {"parallel": 2}})

@@ -15,6 +15,7 @@ import numpy as np
 
 from benchmarks._chip_films import checks, follow
 from benchmarks._support import data, show
+from edge.camera.frame import Frame
 from edge.errors import InputError
 from edge.objects.chips.finder import find_chips
 from training.chips.scenes import HELD_OUT_DESIGNS, SIDE, Label, tidy_scene
@@ -31,7 +32,7 @@ def photos() -> dict[str, float]:
     for name, truth in json.loads((folder / "photos.json").read_text())["photos"].items():
         picture = np.asarray(cv2.imread(str(folder / name)), np.uint8)
         start = time.process_time()
-        colors = Counter[str](chip.color for chip in find_chips(picture))
+        colors = Counter[str](chip.color for chip in find_chips(Frame.from_bgr(picture)))
         times.append(time.process_time() - start)
         right += (colors & Counter(truth["chips"])).total()
         found, wanted = found + colors.total(), wanted + sum(truth["chips"].values())
@@ -42,7 +43,7 @@ def renders() -> dict[str, float]:
     tally: Counter[str] = Counter()
     for seed in range(FIRST_SEED, FIRST_SEED + RENDERS):
         picture, labels = tidy_scene(seed, HELD_OUT_DESIGNS)
-        chips = find_chips(picture)
+        chips = find_chips(Frame.from_bgr(picture))
         tally["found"] += len(chips)
         tally["real"] += sum(any(_is_at(label, chip.centre) for label in labels) for chip in chips)
         for label in filter(_in_view, labels):

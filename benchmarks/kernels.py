@@ -8,8 +8,10 @@ from benchmarks._hmm import compare_hmms
 from benchmarks._recipes import Tuned, packed, real_frames, usual
 from benchmarks._support import cpu_seconds, data, show
 from edge.camera.frame import Frame
+from edge.extraction.blobs import Blobs
 from edge.extraction.pipeline import Pipeline
 from edge.extraction.skin import Skin
+from edge.native.marks import CHANGED
 from edge.native.simd import instructions
 
 SIZES = ((640, 480), (1280, 720), (1920, 1080))
@@ -38,7 +40,13 @@ def time_pixels(frames: list[Frame]) -> Timing:
 def started_pipeline(first: Frame) -> Callable[[Frame], int]:
     pipeline = Pipeline(first, Skin(), count(1))
     pipeline.first(first)
-    return pipeline.mark
+    blobs = Blobs(pipeline.grid.shape)
+
+    def to_blobs(frame: Frame) -> int:
+        pipeline.mark(frame)
+        return blobs.label(pipeline.background.marks, CHANGED)
+
+    return to_blobs
 
 
 def run(arguments: list[str]) -> dict[str, object]:

@@ -60,7 +60,7 @@ def _draw_things(canvas: Canvas, scene: Scene) -> None:
         colour = ARTICLE_COLOURS[article.state]
         canvas.outline(_corners(article.box) if article.outline is None else article.outline, colour)
         if article.outline is None:
-            canvas.label(article.name, article.box[:2], colour, small=True)
+            canvas.label(article.name, (article.box.left, article.box.top), colour, small=True)
     for card in scene.cards.cards:
         canvas.outline(card.sighting.outline, GREEN)
         canvas.label(card.rank + card.suit if card.face_up else "back", card.centre, GREEN)

@@ -88,9 +88,8 @@ def _make_runtime(root: Path) -> None:
 
 def _add_catwalk(packages: Path) -> None:
     shutil.copytree(ROOT / "edge", packages / "edge", ignore=shutil.ignore_patterns(*SOURCE_ONLY))
-    for source in sorted(python.NATIVE.glob("*.pyx")):
-        if not source.stem.endswith("_avx2"):
-            shutil.copy(python.kernel(source.stem), packages / "edge/native")
+    for kernel, folder in python.kernels().items():
+        shutil.copy(kernel, packages / folder)
     metadata = f"Metadata-Version: 2.1\nName: {PROJECT['name']}\nVersion: {PROJECT['version']}\n"
     write(packages / f"catwalk_edge-{PROJECT['version']}.dist-info/METADATA", metadata)
     _compile(packages / "edge", CACHE / "package")

@@ -51,10 +51,16 @@ def wheels(name: str, requirements: Sequence[str]) -> Path:
     return stage(name, [requirements, pins], make)
 
 
-def kernel(name: str) -> Path:
-    """edge/native/NAME.pyx, cross-compiled with the directives and flags of setup.py."""
-    source, library = NATIVE / f"{name}.pyx", f"{name}.cpython-{VERSION.replace('.', '')}-aarch64-linux-gnu.so"
-    shared = sorted(path for path in NATIVE.iterdir() if path.suffix in (".pxd", ".pxi", ".h"))
+def kernels() -> dict[Path, Path]:
+    """Each built kernel, with the folder that it belongs in."""
+    sources = runpy.run_path(str(ROOT / "setup.py"))["sources"](ROOT, "aarch64")
+    return {kernel(source): source.parent.relative_to(ROOT) for source in sources}
+
+
+def kernel(source: Path) -> Path:
+    """A .pyx file, cross-compiled with the directives and flags of setup.py."""
+    library = f"{source.stem}.cpython-{VERSION.replace('.', '')}-aarch64-linux-gnu.so"
+    shared = sorted(path for path in NATIVE.parent.rglob("*") if path.suffix in (".pxd", ".pxi", ".h"))
 
     def make(folder: Path) -> None:
         setup, headers = runpy.run_path(str(ROOT / "setup.py")), sysroot() / "usr/include"
@@ -66,7 +72,7 @@ def kernel(name: str) -> Path:
             *(folder / "kernel.c", "-o", folder / library, "-lm"),
         )
 
-    return stage(f"kernel-{name}", [source, *shared, ROOT / "setup.py"], make) / library
+    return stage(f"kernel-{source.stem}", [source, *shared, ROOT / "setup.py"], make) / library
 
 
 def emulator() -> list[str]:

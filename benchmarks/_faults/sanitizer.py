@@ -16,6 +16,7 @@ TESTS = (
     "tests/native",
     "tests/models",
     "tests/extraction",
+    "tests/objects",
     "tests/camera/test_mjpeg.py",
     "tests/link/test_evidence.py",
 )
@@ -34,7 +35,7 @@ def sanitized(folder: Path) -> Figures:
     if run.returncode and "AddressSanitizer" not in run.stderr:
         raise InputError("The kernels' tests fail, for a reason other than the sanitizer.")
     return {
-        "kernels": sum(b"__asan_report" in kernel.read_bytes() for kernel in folder.glob("edge/native/*.so")),
+        "kernels": sum(b"__asan_report" in kernel.read_bytes() for kernel in folder.glob("edge/**/*.so")),
         "tests_passed": sum(map(int, re.findall(r"(\d+) passed", run.stdout))),
         "sanitizer_errors": run.stderr.count("ERROR: AddressSanitizer"),
     }

@@ -77,7 +77,7 @@ def command(images: tuple[Path, ...], config: Config, annotate: bool, out: Path 
             try:
                 picture = read_picture(path)
                 frame = Frame.from_bgr(picture)
-                cards, chips = find_cards(frame), find_chips(picture)
+                cards, chips = find_cards(frame), find_chips(frame)
                 reading = ReadingEvent.of(click.format_filename(path), frame, cards, chips)
                 print_messages([stamper.stamp(reading)])
                 if annotate or out:

@@ -7,8 +7,9 @@ import numpy as np
 
 from edge.camera.frame import yuv_to_bgr
 from edge.extraction.grid import Grid
-from edge.geometry import Array, Image
+from edge.geometry import Array, Box, Image
 from edge.native import colours, simd
+from edge.native.patches import measure_texture
 
 TICKS_A_SECOND = 25  # of the cells' one-byte clocks, which stop at ten seconds
 DRIFT_TICKS = 3  # the background follows slow changes by one level this often
@@ -37,7 +38,7 @@ class Background:
         self.noise = 0.0
         self._tick = 0
         self._started: float | None = None
-        self.retexture(0, 0, grid.columns, grid.rows)
+        self.retexture(grid.bounds)
 
     def compare(self, t: float) -> None:
         """Sets `marks` and `clocks` for the grid's newest frame."""
@@ -57,10 +58,9 @@ class Background:
         self._lit.append(self.picture.copy())
         return self._lit[-1]
 
-    def retexture(self, left: int, top: int, right: int, bottom: int) -> None:
+    def retexture(self, cells: Box) -> None:
         """Call this after changing that part of `picture`."""
-        part = np.s_[max(top - 2, 0) : bottom + 2, max(left - 2, 0) : min(right + 2, self._grid.columns)]
-        self.texture[part] = cv2.morphologyEx(self.picture[0][part], cv2.MORPH_GRADIENT, SQUARE)
+        measure_texture(self.picture[0], cells.grown(2).intersection(self._grid.bounds), self.texture)
 
     def _follow_light(self) -> None:
         """Exposure and white balance change the whole picture at once, so the background changes with it."""

@@ -8,6 +8,7 @@ from edge.extraction.background import TICKS_A_SECOND, Background
 from edge.extraction.blobs import Blobs
 from edge.extraction.grid import Grid
 from edge.extraction.sight import Change
+from edge.geometry import Box
 from edge.native.marks import ARM, CHANGED, SHADED
 from edge.native.patches import settle
 
@@ -32,5 +33,6 @@ class Settler:
     def _change(self, index: int, t: float) -> Change:
         area, *bounds = self._blobs.stats[index, :5].tolist()
         age, _, stands_out, stood_out = self._patches[index, :4].tolist()
-        self._background.retexture(*bounds)
-        return Change(self._grid.box(*bounds), t - age / TICKS_A_SECOND, (stands_out - stood_out) / area)
+        cells = Box(*bounds)
+        self._background.retexture(cells)
+        return Change(cells.scaled(self._grid.cell), t - age / TICKS_A_SECOND, (stands_out - stood_out) / area)

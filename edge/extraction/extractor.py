@@ -31,7 +31,7 @@ class Extractor:
     def expect(self, hand: int, shift: complex) -> None:
         """In the next frame, a hidden hand may also turn up this many pixels from where it was last seen."""
         if self._pipeline:
-            self._pipeline.tracker.expect(hand, shift / self._pipeline.grid.cell)
+            self._pipeline.follower.expect(hand, shift)
 
     def relearn(self) -> None:
         """The next frame becomes the background, and the skin table starts from its prior."""

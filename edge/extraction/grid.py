@@ -4,7 +4,7 @@ import numpy as np
 
 from edge.camera.frame import Frame
 from edge.errors import InputError
-from edge.geometry import Box, Image, Point
+from edge.geometry import Box, Image
 from edge.native.simd import shrink
 
 ROW_MULTIPLE = 16  # the widest vector
@@ -40,11 +40,3 @@ class Grid:
         shrink(coarse.y, side, side, self.now[0], self.columns)
         shrink(coarse.u, side >> across, side >> down, self.now[1], self.columns)
         shrink(coarse.v, side >> across, side >> down, self.now[2], self.columns)
-
-    def point(self, at: complex) -> Point:
-        """The pixel at a place in cells, or the nearest one in the picture."""
-        x, y = min(max(at.real + 0.5, 0), self.columns), min(max(at.imag + 0.5, 0), self.rows)
-        return x * self.cell, y * self.cell
-
-    def box(self, left: int, top: int, right: int, bottom: int) -> Box:
-        return Box(left * self.cell, top * self.cell, right * self.cell, bottom * self.cell)

@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from edge.camera.frame import Frame
 from edge.geometry import Box, Image, Point
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Hand:
     id: int
     """Stays the same while the hand is followed, and is never used again."""
@@ -25,7 +23,7 @@ class Hand:
     """Pixels a second."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Change:
     """A patch of table that has come to rest, clear of any arm, looking different from when it last did."""
 
@@ -52,7 +50,7 @@ class Displacement:
     """Both, where one thing has taken the place of another."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Sight:
     """Valid until the next frame is analysed, because the masks are reused."""
 
@@ -70,5 +68,5 @@ class Sight:
 
     def hidden(self, box: Box) -> float:
         """The share of `box` that cannot be read now."""
-        part = self.unsettled[box.slices(self.cell)]
-        return np.count_nonzero(part) / part.size if part.size else 1.0
+        hidden, cells = box.survey(self.unsettled, self.cell)
+        return hidden / cells if cells else 1.0

@@ -56,13 +56,11 @@ class Skin:
         self.table: Image = np.zeros(BINS, np.uint8)
 
     def see_palm(self, grid: Grid, centre: complex, radius: float) -> None:
-        rows, columns = Box.around((centre.real + 0.5, centre.imag + 0.5), PALM_SHARE * radius).slices()
-        step = 1 + int(radius) // 6
-        palm = grid.now[:, :, : grid.columns][:, rows, columns]
-        colours.count_colours(palm[:, ::step, ::step], grid.black, self.on_hands)
+        square = Box.around((centre.real + 0.5, centre.imag + 0.5), PALM_SHARE * radius).intersection(grid.bounds)
+        colours.count_colours(grid.now, square, 1 + int(radius) // 6, grid.black, self.on_hands)
 
     def see_table(self, grid: Grid, background: Image) -> None:
-        colours.count_colours(background[:, ::3, : grid.columns : 3], grid.black, self.on_table)
+        colours.count_colours(background, grid.bounds, 3, grid.black, self.on_table)
 
     def rebuild(self) -> None:
         for counts in (self.on_hands, self.on_table):

@@ -5,15 +5,6 @@ from libc.string cimport memcpy
 
 from edge.native.marks cimport Run
 
-cdef extern from *:
-    int __builtin_ctzll(unsigned long long) nogil
-
-cdef uint64_t EACH_BYTE = 0x0101010101010101ULL
-
-
-cdef inline uint64_t nonzero_bytes(uint64_t word) noexcept nogil:
-    return (word | ((word & (0x7F * EACH_BYTE)) + 0x7F * EACH_BYTE)) & (0x80 * EACH_BYTE)
-
 
 cdef int find_runs(const uint8_t *row, int y, int width, uint64_t wanted, uint64_t barred, Run *runs) noexcept nogil:
     """Looks at eight cells a step, and stops only where a run starts or ends."""
@@ -27,7 +18,7 @@ cdef int find_runs(const uint8_t *row, int y, int width, uint64_t wanted, uint64
         edges = inside ^ (inside << 8 | carry)
         carry = inside >> 56
         while edges:
-            at = x + (__builtin_ctzll(edges) >> 3)
+            at = x + first_byte(edges)
             edges &= edges - 1
             if ends & 1:
                 runs[ends >> 1].stop = at
@@ -88,7 +79,7 @@ def label(const uint8_t[:, ::1] marks, uint8_t wanted, uint8_t barred, int32_t[:
     with nogil:
         for y in range(height):
             first = count
-            count += find_runs(&marks[y, 0], y, width, wanted * EACH_BYTE, barred * EACH_BYTE, run + count)
+            count += find_runs(&marks[y, 0], y, width, each_byte(wanted), each_byte(barred), run + count)
             join(run, upper, first, count)
             upper = first
         for i in range(count):  # a run's parent comes before it, so it already holds its blob's number

@@ -1,14 +1,17 @@
 """Colour tables over YUV cells: looking skin up, counting colours, and measuring the light."""
 
-from libc.stdint cimport uint8_t
+from libc.stdint cimport uint8_t, uint64_t
 from libc.stdlib cimport abs
 from libc.string cimport memset
 
-from edge.native.marks cimport CHANGED, SHADED, Run
+from edge.native.blobs cimport each_byte, first_byte
+from edge.native.boxes cimport Box, Part
+from edge.native.marks cimport CHANGED, SHADED
 
 include "hues.pxi"
 
 cdef enum:
+    BINS = LEVELS * HUES * HUES
     UNITY = 128  # a gain of one
 
 globals().update(LEVELS=LEVELS, HUES=HUES, UNITY=UNITY)
@@ -18,35 +21,33 @@ cdef inline int bin_of(const uint8_t *cell, Py_ssize_t plane, int black) noexcep
     return colour_bin(max(cell[0] - black, 0), cell[plane], cell[2 * plane])
 
 
-def mark_skin(
-    const uint8_t[:, :, ::1] cells,
-    const int32_t[:, ::1] runs,
-    const uint8_t[::1] table,
-    int black,
-    uint8_t[:, ::1] marks,
-):
-    """Looks up the cells of `runs` in `table`, which holds SKIN or zero for each colour, and marks them so."""
-    cdef Py_ssize_t plane = cells.shape[1] * cells.shape[2], x
-    cdef Run run
-    cdef const uint8_t *row
+def mark_skin(const uint8_t[:, :, ::1] cells, const uint8_t[::1] table, int black, uint8_t[:, ::1] marks):
+    """Looks up the CHANGED cells in `table`, which holds SKIN or zero for each colour, and marks them so."""
+    cdef Py_ssize_t plane = marks.shape[0] * marks.shape[1], word, i
+    if cells.shape[0] * cells.shape[1] * cells.shape[2] != 3 * plane or plane % 8 or table.shape[0] != BINS:
+        raise ValueError("there are three planes of the marks' size, a multiple of 8, and an entry for each bin")
+    cdef const uint8_t *first = &cells[0, 0, 0]
     cdef const uint8_t *bins = &table[0]
-    cdef uint8_t *mark
+    cdef uint8_t *mark = &marks[0, 0]
+    cdef uint64_t changed
     with nogil:
-        for run in (<Run *>&runs[0, 0])[:runs.shape[0]]:
-            row, mark = &cells[0, run.row, 0], &marks[run.row, 0]
-            for x in range(run.start, run.stop):
-                mark[x] |= bins[bin_of(row + x, plane, black)]
+        for word in range(plane // 8):
+            changed = (<uint64_t *>mark)[word] & each_byte(CHANGED)
+            while changed:
+                i = 8 * word + first_byte(changed)
+                mark[i] |= bins[bin_of(first + i, plane, black)]
+                changed &= changed - 1
 
 
-def count_colours(const uint8_t[:, :, :] cells, int black, int32_t[::1] counts):
-    """Adds the colours of `cells`, which may be any slice of a (3, H, W) picture, to `counts`."""
+def count_colours(const uint8_t[:, :, ::1] cells, Box box, int step, int black, int32_t[::1] counts):
+    """Adds to `counts` the colours of every `step`th cell in `box`, across and down a (3, H, W) picture."""
+    cdef Part part = box.part_of(cells.shape[1], cells.shape[2], 1)
     cdef Py_ssize_t row, column
-    if cells.shape[0] != 3 or counts.shape[0] != LEVELS * HUES * HUES:
+    if cells.shape[0] != 3 or counts.shape[0] != BINS or step < 1:
         raise ValueError("cells need three planes, and counts one element for each bin")
-    with nogil:
-        for row in range(cells.shape[1]):
-            for column in range(cells.shape[2]):
-                counts[bin_of(&cells[0, row, column], cells.strides[0], black)] += 1
+    for row in range((part.bottom - part.top + step - 1) // step):
+        for column in range((part.right - part.left + step - 1) // step):
+            counts[bin_of(&cells[0, part.top + row * step, part.left + column * step], cells.strides[0], black)] += 1
 
 
 cdef inline int primary(const uint8_t *cell, Py_ssize_t plane, int black, int channel) noexcept nogil:

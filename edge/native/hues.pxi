@@ -15,9 +15,13 @@ for _light in range(256):
     INVERSE[_light] = (HUES << 12) // (_light + DIM)
 
 
-cdef inline int hue(int chroma, int light) noexcept nogil:
-    return min(max((((chroma - 128) * INVERSE[light]) >> 12) + HUES // 2, 0), HUES - 1)
+cdef inline int hue(int chroma, int inverse) noexcept nogil:
+    return min(max((((chroma - 128) * inverse) >> 12) + HUES // 2, 0), HUES - 1)
+
+
+cdef inline int hues(int u, int v, int inverse) noexcept nogil:
+    return hue(u, inverse) * HUES + hue(v, inverse)
 
 
 cdef inline int colour_bin(int light, int u, int v) noexcept nogil:
-    return LEVEL[light] + hue(u, light) * HUES + hue(v, light)
+    return LEVEL[light] + hues(u, v, INVERSE[light])

@@ -1,5 +1,6 @@
-from edge.geometry import Array, Image
+from edge.geometry import Array, Box, Image
 
+def measure_texture(luma: Image, box: Box, texture: Image) -> None: ...
 def settle(
     now: Image,
     clocks: Image,

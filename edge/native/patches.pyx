@@ -5,6 +5,7 @@ from libc.stdlib cimport abs
 from libc.string cimport memset
 
 from edge.native.blobs cimport Blob
+from edge.native.boxes cimport Box
 from edge.native.marks cimport ARM, CHANGED, SHADED, SKIN, Run
 
 cdef enum:
@@ -114,3 +115,25 @@ def settle(
                         background[plane, run.row, x] = now[plane, run.row, x]
                     marks[run.row, x] &= ~(CHANGED | SHADED | SKIN)
     return count
+
+
+def measure_texture(const uint8_t[:, ::1] luma, Box box, uint8_t[:, ::1] texture):
+    """Sets the cells of `texture` in `box` to the range of the nine around each, as far as those are in the box."""
+    cdef Py_ssize_t left = <int>max(box.left, 0), right = <int>min(box.right, luma.shape[1], texture.shape[1]), x, y
+    cdef Py_ssize_t top = <int>max(box.top, 0), bottom = <int>min(box.bottom, luma.shape[0], texture.shape[0])
+    cdef Py_ssize_t count = max(right - left, 0)
+    cdef bytearray scratch = bytearray(2 * count + 4)
+    cdef uint8_t *low = <uint8_t *><char *>scratch
+    cdef uint8_t *high = low + count + 2
+    cdef const uint8_t *above
+    cdef const uint8_t *row
+    cdef const uint8_t *below
+    cdef uint8_t *out
+    for y in range(top, bottom if count else top):
+        above, row, below = &luma[max(y - 1, top), left], &luma[y, left], &luma[min(y + 1, bottom - 1), left]
+        for x in range(count):
+            low[x + 1], high[x + 1] = min(above[x], row[x], below[x]), max(above[x], row[x], below[x])
+        low[0], high[0], low[count + 1], high[count + 1] = low[1], high[1], low[count], high[count]
+        out = &texture[y, left]
+        for x in range(count):
+            out[x] = max(high[x], high[x + 1], high[x + 2]) - min(low[x], low[x + 1], low[x + 2])

@@ -1,5 +1,6 @@
-from edge.geometry import Array
+from edge.geometry import Array, Image
 
 STEP: int
 
+def vote(marks: Image, wanted: int, barred: int, reach: int, columns: int, solid: Image) -> int: ...
 def find_peaks(runs: Array, least: int, depths: Array, peaks: Array) -> int: ...

@@ -1,7 +1,7 @@
 """The thickest places in a set of blobs: where a palm could be."""
 
-from libc.stdint cimport int32_t, uint16_t
-from libc.string cimport memset
+from libc.stdint cimport int32_t, uint8_t, uint16_t
+from libc.string cimport memcpy, memset
 
 from edge.native.marks cimport Run
 
@@ -75,3 +75,52 @@ def find_peaks(const int32_t[:, ::1] runs, int least, uint16_t[:, ::1] depths, i
                 if row[x] >= least and is_peak(row + x, pitch):
                     found = keep_deepest(kept, found, peaks.shape[0], Peak(x, run.row, row[x], run.blob))
     return found
+
+
+cdef inline void add_rows(const uint8_t *first, int pitch, int reach, uint8_t *totals, Py_ssize_t count) noexcept nogil:
+    """Sums `reach` neighbours on either side, which are `pitch` bytes apart."""
+    cdef Py_ssize_t i
+    if reach == 1:
+        for i in range(count):
+            totals[i] = first[i - pitch] + first[i] + first[i + pitch]
+    else:
+        for i in range(count):
+            totals[i] = first[i - 2 * pitch] + first[i - pitch] + first[i] + first[i + pitch] + first[i + 2 * pitch]
+
+
+def vote(const uint8_t[:, ::1] marks, uint8_t wanted, uint8_t barred, int reach, int columns, uint8_t[:, ::1] solid):
+    """Sets `solid` to 1 where over a third of the cells within `reach` have a `wanted` bit and no `barred` one.
+
+    The picture is mirrored at its edges. Returns how many cells have such bits.
+    """
+    cdef int rows = marks.shape[0], width = marks.shape[1], pitch = width + 2 * reach, total = 0, row, i
+    if reach not in (1, 2) or not reach < width == solid.shape[1] or solid.shape[0] != rows or columns > width:
+        raise ValueError("the reach is 1 or 2, in two pictures of one size")
+    cdef uint8_t[::1] scratch = bytearray((rows + 2 * reach + 2) * pitch)
+    cdef uint8_t *tall = &scratch[0]
+    cdef uint8_t *square = tall + pitch
+    cdef uint8_t *ballots = square + (1 + reach) * pitch
+    cdef uint8_t *line
+    cdef const uint8_t *mark
+    cdef uint8_t third = (2 * reach + 1) * (2 * reach + 1) // 3
+    cdef uint16_t in_row
+    cdef Py_ssize_t x
+    with nogil:
+        for row in range(rows):
+            line, mark, in_row = ballots + row * pitch + reach, &marks[row, 0], 0
+            for x in range(width):
+                line[x] = (mark[x] & wanted != 0) & (mark[x] & barred == 0)
+                in_row += line[x]
+            total += in_row
+            for i in range(1, reach + 1):
+                line[-i], line[width - 1 + i] = line[i], line[width - 1 - i]
+        for i in range(1, reach + 1):
+            memcpy(ballots - i * pitch, ballots + min(i, rows - 1) * pitch, pitch)
+            memcpy(ballots + (rows - 1 + i) * pitch, ballots + max(rows - 1 - i, 0) * pitch, pitch)
+        for row in range(rows):
+            add_rows(ballots + row * pitch, pitch, reach, tall, pitch)
+            add_rows(tall + reach, 1, reach, square, columns)
+            line = &solid[row, 0]
+            for x in range(columns):
+                line[x] = square[x] > third
+    return total

@@ -5,16 +5,14 @@ from libc.string cimport memcpy
 
 from edge.native.marks cimport CHANGED, MOVING, SHADED
 from edge.native.vector cimport (
-    INSTRUCTIONS, LANES, above, fold, larger, load, load_pairs, magnitude, splat, store, vec
+    LANES, above, fold, larger, load, load_pairs, magnitude, splat, store, vec
 )
 
 cdef enum:
     WIDEST_CELL = 16
 
-instructions = INSTRUCTIONS.decode()
 
-
-cdef inline vec sums(const uint8_t *p, int across) noexcept nogil:
+cdef inline vec group_sums(const uint8_t *p, int across) noexcept nogil:
     """The sums of LANES groups of `across` bytes."""
     if across == 1:
         return load(p)
@@ -52,13 +50,13 @@ def shrink(const uint8_t[:, :] plane, int across, int down, uint8_t[:, ::1] cell
         for row in range(rows):
             upper, lower = &plane[row * down + down // 4, 0], &plane[row * down + 3 * down // 4, 0]
             for x in range(columns // LANES):
-                store(&cells[row, x * LANES], (sums(upper, across) + sums(lower, across) + half) >> shift)
+                store(&cells[row, x * LANES], (group_sums(upper, across) + group_sums(lower, across) + half) >> shift)
                 upper += across * LANES
                 lower += across * LANES
             if tail:  # through a copy, since a whole vector would read past the row
                 memcpy(spare[0], upper, tail * across)
                 memcpy(spare[1], lower, tail * across)
-                store(spare[0], (sums(spare[0], across) + sums(spare[1], across) + half) >> shift)
+                store(spare[0], (group_sums(spare[0], across) + group_sums(spare[1], across) + half) >> shift)
                 memcpy(&cells[row, columns - tail], spare[0], tail)
 
 

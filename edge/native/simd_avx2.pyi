@@ -1,3 +1,1 @@
-from edge.native.simd_base import compare, forward, instructions, shrink
-
-__all__ = ["compare", "forward", "instructions", "shrink"]
+from edge.native.simd_base import *  # noqa: F403

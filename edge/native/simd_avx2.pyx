@@ -1,4 +1,3 @@
 """The vector kernels, built with AVX2. Import this only where `simd_base.avx2_runs_here`."""
 
-include "pixels.pxi"
-include "convolution.pxi"
+include "simd.pxi"

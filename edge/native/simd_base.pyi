@@ -2,6 +2,7 @@ from edge.geometry import Array, Image
 
 instructions: str
 avx2_runs_here: bool
+avx512_runs_here: bool
 
 def shrink(plane: Image, across: int, down: int, cells: Image, columns: int) -> None: ...
 def compare(
@@ -16,4 +17,27 @@ def compare(
     ticks: int,
     drift: bool,
 ) -> None: ...
-def forward(layers: Array, weights: Array, biases: Array, values: Array) -> int: ...
+def crop(
+    now: Image,
+    background: Image,
+    marks: Image,
+    skin: Image,
+    columns: int,
+    black: int,
+    centre: complex,
+    step: complex,
+    out: Array,
+) -> None: ...
+def resample(
+    plane: Image,
+    left: float,
+    top: float,
+    right: float,
+    bottom: float,
+    samples: int,
+    outside: int,
+    out: Image,
+    channel: int,
+) -> None: ...
+def widen(picture: Image, gain: float, offset: float, out: Array) -> None: ...
+def forward(layers: Array, weights: Array, biases: Array, picture: Array, out: Array) -> None: ...

@@ -1,8 +1,7 @@
 """The vector kernels for any processor: NEON on arm64, portable code elsewhere."""
 
-from edge.native.vector cimport has_avx2
+from edge.native.vector cimport HAS_AVX2, HAS_AVX512
 
-include "pixels.pxi"
-include "convolution.pxi"
+include "simd.pxi"
 
-avx2_runs_here = has_avx2()
+avx2_runs_here, avx512_runs_here = HAS_AVX2, HAS_AVX512

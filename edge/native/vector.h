@@ -1,5 +1,6 @@
 /* One vector of signed 16-bit lanes: AVX2, NEON, or plain C for any other processor.
  * Kernels use C's own + - * & | ~ >> on it, and these functions for the rest. */
+#pragma once
 #include <stdint.h>
 #include <string.h>
 
@@ -19,14 +20,11 @@
 #endif
 
 typedef int16_t vec __attribute__((vector_size(2 * LANES)));
-typedef int32_t sums_vec __attribute__((vector_size(2 * LANES)));
 
 INLINE vec splat(int16_t value) { return (vec){0} + value; }
 /* All ones in each lane where a > b. */
 INLINE vec above(vec a, vec b) { return a > b; }
 INLINE void store_words(int16_t *p, vec a) { memcpy(p, &a, sizeof a); }
-INLINE sums_vec load_sums(const int32_t *p) { sums_vec out; memcpy(&out, p, sizeof out); return out; }
-INLINE vec repeat_pair(const int16_t *p) { int32_t pair; memcpy(&pair, p, sizeof pair); return (vec)((sums_vec){0} + pair); }
 
 #if defined(__AVX2__)
 
@@ -41,10 +39,6 @@ INLINE vec load_pairs(const uint8_t *p) {
 INLINE vec fold(vec a, vec b) { return (vec)_mm256_permute4x64_epi64(_mm256_hadd_epi16(WIDE(a), WIDE(b)), 0xD8); }
 INLINE vec magnitude(vec a) { return (vec)_mm256_abs_epi16(WIDE(a)); }
 INLINE vec larger(vec a, vec b) { return (vec)_mm256_max_epi16(WIDE(a), WIDE(b)); }
-INLINE vec narrow(sums_vec a, sums_vec b) { return (vec)_mm256_permute4x64_epi64(_mm256_packs_epi32(WIDE(a), WIDE(b)), 0xD8); }
-INLINE sums_vec add_products(sums_vec total, vec a, const int16_t *p) {
-    return total + (sums_vec)_mm256_madd_epi16(WIDE(a), _mm256_loadu_si256((const __m256i *)p));
-}
 
 #elif defined(__aarch64__)
 
@@ -54,11 +48,6 @@ INLINE vec load_pairs(const uint8_t *p) { return (vec)vpaddlq_u8(vld1q_u8(p)); }
 INLINE vec fold(vec a, vec b) { return (vec)vpaddq_s16((int16x8_t)a, (int16x8_t)b); }
 INLINE vec magnitude(vec a) { return (vec)vabsq_s16((int16x8_t)a); }
 INLINE vec larger(vec a, vec b) { return (vec)vmaxq_s16((int16x8_t)a, (int16x8_t)b); }
-INLINE vec narrow(sums_vec a, sums_vec b) { return (vec)vcombine_s16(vqmovn_s32((int32x4_t)a), vqmovn_s32((int32x4_t)b)); }
-INLINE sums_vec add_products(sums_vec total, vec a, const int16_t *p) {
-    int16x8_t left = (int16x8_t)a, right = vld1q_s16(p);
-    return total + (sums_vec)vpaddq_s32(vmull_s16(vget_low_s16(left), vget_low_s16(right)), vmull_high_s16(left, right));
-}
 
 #else
 
@@ -69,19 +58,13 @@ INLINE vec load_pairs(const uint8_t *p) { EACH_LANE(p[2 * i] + p[2 * i + 1]); }
 INLINE vec fold(vec a, vec b) { EACH_LANE(i < LANES / 2 ? a[2 * i] + a[2 * i + 1] : b[2 * i - LANES] + b[2 * i + 1 - LANES]); }
 INLINE vec magnitude(vec a) { EACH_LANE(a[i] < 0 ? -a[i] : a[i]); }
 INLINE vec larger(vec a, vec b) { EACH_LANE(a[i] > b[i] ? a[i] : b[i]); }
-INLINE int16_t clamp(int32_t value) { return value < INT16_MIN ? INT16_MIN : value > INT16_MAX ? INT16_MAX : value; }
-INLINE vec narrow(sums_vec a, sums_vec b) { EACH_LANE(clamp(i < LANES / 2 ? a[i] : b[i - LANES / 2])); }
-INLINE sums_vec add_products(sums_vec total, vec a, const int16_t *p) {
-    for (int i = 0; i < LANES / 2; i++) total[i] += a[2 * i] * p[2 * i] + a[2 * i + 1] * p[2 * i + 1];
-    return total;
-}
 
 #endif
 
-INLINE int has_avx2(void) {
 #if defined(__x86_64__)
-    return __builtin_cpu_supports("avx2");
+#define HAS_AVX2 __builtin_cpu_supports("avx2")
+#define HAS_AVX512 (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
 #else
-    return 0;
+#define HAS_AVX2 0
+#define HAS_AVX512 0
 #endif
-}

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 
 import cv2
-import numpy as np
 
 from edge.extraction.sight import Hand, Sight
 from edge.geometry import Box, level_angle
@@ -28,7 +27,7 @@ class Inventory:
         self._undeclared, self._declared = zones, len(zones)
         self.found = 0
         """How many articles have been given a number."""
-        self._boxes = np.empty((4, 0))
+        self._boxes: list[Box] = []
         self._touched: list[Article] = []
 
     def touch(self, sight: Sight) -> list[Contact]:
@@ -55,8 +54,7 @@ class Inventory:
         return [contact for article in touched if (contact := article.release()) and contact.firm]
 
     def within(self, box: Box) -> list[Article]:
-        overlapping = (self._boxes < ((box.right,), (box.bottom,), (-box.left,), (-box.top,))).all(axis=0)
-        return [self.articles[index] for index in np.flatnonzero(overlapping).tolist()]
+        return [self.articles[index] for index in box.among(self._boxes)]
 
     def discover(self, box: Box) -> Article:
         """A new article, which is not yet on the table."""
@@ -74,4 +72,4 @@ class Inventory:
 
     def _keep(self, articles: list[Article]) -> None:
         self.articles = articles
-        self._boxes = np.array([article.box for article in articles]).reshape(-1, 4).T * ((1,), (1,), (-1,), (-1,))
+        self._boxes = [article.box for article in articles]

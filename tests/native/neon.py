@@ -18,7 +18,7 @@ def _emulated():
         python.sysroot() / f"usr/bin/python{python.VERSION}",
         Path(__file__).with_name("neon_guest.py"),
     )
-    folders = python.kernel("simd_base").parent, python.wheels("numpy", ["numpy"])
+    folders = python.kernel(python.NATIVE / "simd_base.pyx").parent, python.wheels("numpy", ["numpy"])
     guest = subprocess.Popen(
         [*python.emulator(), interpreter, "-I", script, *folders], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     )
@@ -39,4 +39,7 @@ def _call(name, *arguments):
     return result
 
 
-shrink, compare, forward = (partial(_call, name) for name in ("shrink", "compare", "forward"))
+def __getattr__(name):
+    if name.startswith("_"):
+        raise AttributeError(name)
+    return partial(_call, name)

@@ -1,6 +1,7 @@
 """The pixel kernels again, written plainly in NumPy and wide integers."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from edge.native.marks import CHANGED, MOVING, SHADED
 
@@ -33,14 +34,46 @@ def colour_bins(cells, black):
     return (np.sqrt(light).astype(int) * 40 + u) * 40 + v
 
 
-def forward(layers, weights, biases, values):
-    for index, (side, channels, kernel, stride, outputs) in enumerate(layers.tolist()):
-        size = kernel * kernel * channels * outputs
+def crop(now, background, marks, skin, columns, black, centre, step):
+    corner, (row, column) = centre + (0.5 + 0.5j) - step * (1 + 1j) * 15.5, np.indices((32, 32))
+    step_x, step_y, spread = round(step.real * 65536), round(step.imag * 65536), round(max(abs(step), 1) * 16384)
+    x, y = (
+        round(corner.real * 65536) + column * step_x - row * step_y,
+        round(corner.imag * 65536) + column * step_y + row * step_x,
+    )
+
+    def total(plane):
+        ys, xs = (
+            [((at + off) >> 16).clip(0, size - 1) for off in (-spread, spread)]
+            for at, size in ((y, len(marks)), (x, columns))
+        )
+        return sum(plane[..., down, across].astype(int) for down in ys for across in xs)
+
+    colour, inside = (total(now) + 2) // 4, (x >= 0) & (y >= 0) & (x >> 16 < columns) & (y >> 16 < len(marks))
+    light, back = (np.maximum(luma - black, 0) for luma in (colour[0], (total(background[0]) + 2) // 4))
+    octaves = np.rint(256 * np.log2(np.arange(256) + 12)).astype(int)
+    middle = octaves[light][8:24, 8:24][inside[8:24, 8:24]]
+    channels = (
+        octaves[light] - (middle.sum() // middle.size if middle.size else octaves[100]),
+        *((colour[1:] - 128) * ((40 << 12) // (light + 12)) // 128).clip(-768, 768),
+        octaves[light] - octaves[back],
+        *(64 * total(marks & bit != 0) for bit in (CHANGED, SHADED)),
+        256 * (skin[colour_bins(colour, black)] != 0),
+    )
+    return np.dstack([*(channel * inside for channel in channels), 256 * ~inside])
+
+
+def forward(layers, weights, biases, picture):
+    put_aside, picture = [], picture.astype(int)
+    for index, (channels, outputs, kernel, stride, padding, dilation, forks, joins) in enumerate(layers.tolist()):
+        put_aside += [picture] * forks
+        size, span = kernel * kernel * channels * outputs, (kernel - 1) * dilation + 1
         matrix = weights[:size].reshape(outputs // 16, -1, 16, 2).transpose(1, 3, 0, 2).reshape(-1, outputs)
-        picture = values[: side * side * channels].astype(int).reshape(side, side, channels)
-        starts = range(0, side - kernel + 1, stride)
-        windows = np.array([picture[y : y + kernel, x : x + kernel].ravel() for y in starts for x in starts])
-        totals = (windows @ matrix + biases[:outputs]) // 2048
-        values = np.clip(totals, -32768 if index == len(layers) - 1 else 0, 32767).ravel()
+        padded = np.pad(picture, [(padding, padding), (padding, padding), (0, 0)])
+        windows = sliding_window_view(padded, (span, span, channels))[::stride, ::stride, 0, ::dilation, ::dilation]
+        totals = (windows.reshape(*windows.shape[:2], -1) @ matrix + biases[:outputs]) // 2048
+        picture = np.clip(totals, -32768 if index == len(layers) - 1 else 0, 32767)
+        if joins:
+            picture = np.minimum(put_aside.pop() + picture.repeat(2, 0).repeat(2, 1), 32767)
         weights, biases = weights[size:], biases[outputs:]
-    return values
+    return picture

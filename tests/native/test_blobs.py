@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 
 from edge.extraction.blobs import Blobs
 from edge.extraction.skin import BINS
+from edge.geometry import Box
 from edge.native import colours
 from edge.native.marks import CHANGED, SKIN
-from edge.native.peaks import STEP, find_peaks
+from edge.native.peaks import STEP, find_peaks, vote
 from tests.native import reference
 
 seeds = st.integers(0, 2**32)
@@ -40,13 +41,23 @@ def test_skin_lookup_and_counting_match_the_reference(seed, black):
     cells, marks = rng.integers(0, 256, (3, 7, 32), np.uint8), rng.integers(0, 3, (7, 32), np.uint8)
     table, bins = rng.choice(np.uint8([0, SKIN]), BINS), reference.colour_bins(cells, black)
     expected = marks | table[bins] * (marks == CHANGED)
-    blobs = Blobs(marks.shape)
-    blobs.label(marks, CHANGED)
-    colours.mark_skin(cells, blobs.runs, table, black, marks)
+    colours.mark_skin(cells, table, black, marks)
     assert np.array_equal(marks, expected)
     counts = np.zeros(BINS, np.int32)
-    colours.count_colours(cells[:, ::2, 1::3], black, counts)
-    assert np.array_equal(counts, np.bincount(bins[::2, 1::3].ravel(), minlength=BINS))
+    colours.count_colours(cells, Box(1, -4, 99, 6), 3, black, counts)
+    assert np.array_equal(counts, np.bincount(bins[:6:3, 1::3].ravel(), minlength=BINS))
+
+
+@given(seeds, st.sampled_from([1, 2]), st.integers(1, 9), st.integers(1, 32))
+def test_a_cell_is_solid_where_over_a_third_of_its_neighbours_are(seed, reach, rows, columns):
+    marks, solid = (
+        np.random.default_rng(seed).integers(0, 8, (rows + 2, 32), np.uint8),
+        np.zeros((rows + 2, 32), np.uint8),
+    )
+    chosen = (marks & 3 != 0) & (marks & 4 == 0)
+    assert vote(marks, 3, 4, reach, columns, solid) == chosen.sum()
+    expected = cv2.blur(chosen.astype(np.float32), (2 * reach + 1,) * 2) > 0.35
+    assert np.array_equal(solid, expected & (np.arange(32) < columns))
 
 
 def test_two_touching_discs_have_a_peak_each_as_deep_as_their_radius():

@@ -1,15 +1,20 @@
 import importlib
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.extraction.palms import shipped_net
+from edge.extraction import hands
+from edge.models.net import Net
 from edge.native import simd_base
+from edge.objects.cards import finder, reader
+from edge.objects.chips import net as chips
 from tests.native import neon, reference
 
-BUILDS = [simd_base, neon] + ([importlib.import_module("edge.native.simd_avx2")] if simd_base.avx2_runs_here else [])
+WIDER = [name for name in ("avx2", "avx512") if getattr(simd_base, f"{name}_runs_here")]
+BUILDS = [simd_base, neon, *(importlib.import_module(f"edge.native.simd_{name}") for name in WIDER)]
 pytestmark = pytest.mark.parametrize("simd", BUILDS, ids=lambda build: build.instructions)
 seeds = st.integers(0, 2**32)
 
@@ -51,9 +56,73 @@ def test_the_background_test_matches_the_reference(simd, seed, spread, black, no
         assert np.array_equal(result, wanted)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_palm_net_matches_the_reference(simd, seed):
-    values = np.random.default_rng(seed).integers(-1200, 1200, (2, 32 * 32 * 8)).astype(np.int16)
-    expected = reference.forward(*shipped_net(), values[0])
-    assert np.array_equal(values[simd.forward(*shipped_net(), values), : len(expected)], expected)
+@pytest.mark.parametrize(
+    ("path", "shape"),
+    [
+        (hands.WEIGHTS, (32, 32, 8)),
+        (finder.WEIGHTS, (16, 48, 3)),
+        (reader.WEIGHTS, (48, 48, 3)),
+        (chips.SCOUT, (4, 4, 3)),
+        (chips.SCOUT, (28, 20, 3)),
+        (chips.JUDGE, (40, 40, 3)),
+    ],
+    ids=lambda value: getattr(value, "stem", ""),
+)
+def test_each_shipped_net_matches_the_reference(simd, path, shape):
+    net, picture = Net.load(path), np.random.default_rng(0).integers(-200, 200, shape).astype(np.int16)
+    expected = reference.forward(*net, picture)
+    out = np.zeros(expected.shape, np.int16)
+    simd.forward(*net, picture, out)
+    assert np.array_equal(out, expected)
     assert expected.any()
+
+
+@pytest.mark.parametrize(("shape", "cells"), [((16, 16, 4), (4, 4)), ((16, 16, 3), (4, 5)), ((24, 16, 3), (6, 4))])
+def test_a_net_refuses_a_picture_or_an_output_of_the_wrong_shape(simd, shape, cells):
+    with pytest.raises(ValueError, match="does not lead"):
+        simd.forward(*Net.load(finder.WEIGHTS), np.zeros(shape, np.int16), np.zeros((*cells, 32), np.int16))
+
+
+@given(seeds, st.sampled_from([0, 16]), st.sampled_from([0.3, 2, 9]))
+def test_a_crop_at_any_place_and_angle_matches_the_reference(simd, seed, black, scale):
+    rng = np.random.default_rng(seed)
+    now, background = rng.integers(0, 256, (2, 3, 20, 32), np.uint8)
+    marks, skin = rng.integers(0, 64, (20, 32), np.uint8), rng.integers(0, 2, 16 * 40 * 40, np.uint8)
+    given = (
+        now,
+        background,
+        marks,
+        skin,
+        29,
+        black,
+        complex(*rng.uniform(-15, 45, 2)),
+        complex(*rng.normal(0, scale, 2)),
+    )
+    out = np.zeros((32, 32, 8), np.int16)
+    simd.crop(*given, out)
+    assert np.array_equal(out, reference.crop(*given))
+
+
+@given(seeds, st.sampled_from([1, 2, 4]), st.sampled_from([-1, 96]))
+def test_a_view_in_or_beyond_the_plane_is_within_rounding_of_opencvs(simd, seed, samples, outside):
+    rng = np.random.default_rng(seed)
+    plane = rng.integers(60, 140, rng.integers((1, 4), 40), np.uint8)[:, 3:]
+    (left, top), (width, height) = rng.uniform(-30, 40, 2), rng.uniform(1, 80, 2)
+    rows, columns = rng.integers(1, 9, 2)
+    out = np.zeros((rows, columns, 3), np.uint8)
+    simd.resample(plane, left, top, left + width, top + height, samples, outside, out, 1)
+    x, y = np.meshgrid(
+        left + width * (np.arange(columns * samples) + 0.5) / (columns * samples) - 0.5,
+        top + height * (np.arange(rows * samples) + 0.5) / (rows * samples) - 0.5,
+    )
+    border = {"borderMode": cv2.BORDER_REPLICATE} if outside < 0 else {"borderValue": outside}
+    fine = cv2.remap(*(part.astype(np.float32) for part in (plane, x, y)), cv2.INTER_LINEAR, **border)
+    assert np.allclose(out[..., 1], fine.reshape(rows, samples, columns, samples).mean(axis=(1, 3)), atol=2)
+    assert not out[..., ::2].any()
+
+
+@given(st.floats(0.1, 4), st.floats(-600, 0))
+def test_widening_scales_and_rounds(simd, gain, offset):
+    picture, out = np.arange(255, dtype=np.uint8).reshape(5, 17, 3), np.zeros((5, 17, 3), np.int16)
+    simd.widen(picture, gain, offset, out)
+    assert np.allclose(out, picture * gain + offset, atol=0.51)

@@ -10,9 +10,9 @@ import numpy as np
 import torch
 
 from edge.objects.cards import finder as finding
-from edge.objects.cards.patch import CROP
 from training.cards import nets, samples, scenes
 from training.cards.materials import training_materials
+from training.export import fixed_point
 
 FOR_CALIBRATION = 0.03
 SCENES = click.option("--scenes", "store", type=Path, default="build/card-scenes.npz", show_default=True)
@@ -67,7 +67,7 @@ def finder(steps: int, store: Path, weights: Path) -> None:
     """Train the finder."""
     rng, examples, net = np.random.default_rng(1), _load(store), nets.finder()
     _report(nets.fit(net, lambda: samples.finder_batch(examples, rng, 24), nets.finder_losses, steps))
-    nets.export(net, samples.VIEW, (2, 3), weights / "finder.onnx")
+    fixed_point(net).save(weights / "finder.npz")
 
 
 @main.command()
@@ -77,14 +77,14 @@ def finder(steps: int, store: Path, weights: Path) -> None:
 def reader(steps: int, store: Path, weights: Path) -> None:
     """Train and calibrate the reader, on true marks and on the finder's mistakes."""
     rng, examples, net = np.random.default_rng(2), _load(store), nets.reader()
-    proposer, split = finding.Finder(weights / "finder.onnx"), int(len(examples) * FOR_CALIBRATION)
+    proposer, split = finding.Finder(weights / "finder.npz"), int(len(examples) * FOR_CALIBRATION)
     spare, taught = (
         (samples.true_places(part), list(samples.false_places(part, proposer, rng)))
         for part in (examples[:split], examples[split:])
     )
     _report(nets.fit(net, lambda: samples.reader_batch(*taught, rng, 128), nets.reader_losses, steps))
     nets.calibrate(net, *samples.reader_batch(*spare, rng, 12000)[:2])
-    nets.export(net, CROP, (0,), weights / "reader.onnx")
+    fixed_point(net).save(weights / "reader.npz")
 
 
 main()

@@ -1,7 +1,6 @@
 """The two nets, their losses, and the loop that fits them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 
 import torch
 from torch import Tensor, nn
@@ -9,6 +8,7 @@ from torch.nn import functional
 
 from edge.geometry import Array
 from edge.objects.cards import patch
+from training.export import Context
 
 CLASSES = (patch.KIND, patch.RANK, patch.SUIT, patch.CORNER)
 
@@ -16,13 +16,6 @@ CLASSES = (patch.KIND, patch.RANK, patch.SUIT, patch.CORNER)
 def _layer(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
     convolution = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
-
-
-class Context(nn.Sequential):  # type: ignore[misc]  # torch is not type-checked
-    """Adds what its layers see at half the resolution."""
-
-    def forward(self, features: Tensor) -> Tensor:
-        return features + functional.interpolate(super().forward(features), scale_factor=2)
 
 
 def finder() -> nn.Sequential:
@@ -107,9 +100,3 @@ def calibrate(net: nn.Sequential, inputs: Array, classes: Array) -> None:
         best = scales[torch.stack([functional.cross_entropy(output[:, part] * each, true) for each in scales]).argmin()]
         for weight in last.parameters():
             weight[part] *= best
-
-
-def export(net: nn.Sequential, side: int, free_axes: Sequence[int], path: Path) -> None:
-    axes = {"input": {axis: f"axis{axis}" for axis in free_axes}}
-    example = (torch.zeros(1, 3, side, side),)
-    torch.onnx.export(net.eval(), example, path, input_names=["input"], dynamic_axes=axes, dynamo=False)

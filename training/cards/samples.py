@@ -43,8 +43,8 @@ def _recoloured(patches: Sequence[Array], rng: Generator) -> Array:
     """Another exposure, saturation and cast for each patch, which also covers both video ranges and matrices."""
     values = np.array(patches, np.float32) - 128
     gain = rng.uniform(0.75, 1.15, (len(values), 1)) * np.exp(rng.normal(0, 0.2, (len(values), 1)) * (0, 1, 1))
-    values *= gain.astype(np.float32)[..., None, None]
-    values += rng.normal(128, (10, 3, 3), (len(values), 3)).astype(np.float32)[..., None, None]
+    values *= gain.astype(np.float32)[:, None, None]
+    values += rng.normal(128, (10, 3, 3), (len(values), 3)).astype(np.float32)[:, None, None]
     return values
 
 
@@ -99,7 +99,7 @@ def finder_batch(examples: Sequence[Example], rng: Generator, count: int) -> tup
         for label in example.labels:
             if label.visible >= MAY_FIND[label.kind] and label.width / view.size < TOO_CLOSE:
                 _paint(label, view, target, weight)
-    return patch.finder_input(_recoloured(views, rng)), targets, weights
+    return ((_recoloured(views, rng) - 128) / patch.FINDER_UNIT).transpose(0, 3, 1, 2), targets, weights
 
 
 def _truth(place: Place) -> tuple[Label, tuple[float, ...]] | None:
@@ -155,4 +155,4 @@ def reader_batch(
                 (INDEX, label.rank, label.suit, label.corner) if label.kind == INDEX else (BACK, *[IGNORED] * 3)
             )
     crops = [patch.crop(place.example.frame, place.pose, place.kind) for place in places]
-    return patch.reader_input(_recoloured(crops, rng)), classes, nudges
+    return np.array(list(map(patch.reader_input, _recoloured(crops, rng)))).transpose(0, 3, 1, 2), classes, nudges

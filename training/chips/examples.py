@@ -4,11 +4,13 @@ An answer holds the net's channels up to the lean, then the number of the colour
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from math import dist, log
 
 import cv2
 import numpy as np
 
+from edge.camera.frame import Frame
 from edge.geometry import Array, Image
 from edge.objects.chips.finder import marks_of_any_size
 from edge.objects.chips.net import (
@@ -39,10 +41,13 @@ def for_scout(scenes: list[Scene]) -> tuple[Image, Array]:
 def for_judge(scenes: list[Scene], photos: Iterable[Image]) -> tuple[Image, Array]:
     """Portraits of whatever the trained scout marks in the scenes, and in photos that hold no chips."""
     rng = np.random.default_rng(0)
-    marked = [(picture, mark, labels) for picture, labels in scenes for mark in _marks(rng, picture, labels)]
-    marked += [(photo, _nudged(rng, mark), []) for photo in photos for mark in 3 * list(marks_of_any_size(photo))]
-    portraits = np.stack([portrait(picture, mark) for picture, mark, _ in marked])
-    return portraits, np.array([_verdict(mark, labels) for _, mark, labels in marked], np.float32)
+    frames = ((Frame.from_bgr(picture), labels) for picture, labels in scenes)
+    marked = chain(
+        ((frame, labels, _marks(rng, frame, labels)) for frame, labels in frames),
+        ((frame, [], _marks_in_photo(rng, frame)) for frame in map(Frame.from_bgr, photos)),
+    )
+    examples = [(portrait(frame, mark), _verdict(mark, labels)) for frame, labels, marks in marked for mark in marks]
+    return np.stack([crop for crop, _ in examples]), np.array([verdict for _, verdict in examples], np.float32)
 
 
 def _cells(labels: list[Label]) -> Array:
@@ -60,9 +65,9 @@ def _cells(labels: list[Label]) -> Array:
     return wanted
 
 
-def _marks(rng: np.random.Generator, picture: Image, labels: list[Label]) -> Iterator[Mark]:
+def _marks(rng: np.random.Generator, frame: Frame, labels: list[Label]) -> Iterator[Mark]:
     for radius in (2 * BEST_RADIUS, 3.2 * BEST_RADIUS, 5 * BEST_RADIUS):
-        for mark in scout(picture, radius):
+        for mark in scout(frame, frame.box, radius):
             if _verdict(mark, labels) == NO_CHIP:
                 yield from (mark, _nudged(rng, mark), _nudged(rng, mark))
             elif rng.random() < 0.6:
@@ -71,6 +76,10 @@ def _marks(rng: np.random.Generator, picture: Image, labels: list[Label]) -> Ite
     for _ in range(3):
         x, y = rng.uniform(0, SIDE, 2)
         yield Mark((x, y), rng.uniform(14, 30), 0)
+
+
+def _marks_in_photo(rng: np.random.Generator, frame: Frame) -> Iterator[Mark]:
+    return (_nudged(rng, mark) for mark in 3 * list(marks_of_any_size(frame)))
 
 
 def _nudged(rng: np.random.Generator, mark: Mark) -> Mark:

@@ -15,10 +15,11 @@ from torch import nn
 from torch.nn import functional
 
 from edge.geometry import Array, Image
-from edge.objects.chips.net import COLOR, JUDGE, LEAN, LOG_RADIUS, OFFSET, PORTRAIT, SCORE, SCOUT, STRIDE, white_of
+from edge.objects.chips.net import COLOR, JUDGE, LEAN, LOG_RADIUS, OFFSET, SCORE, SCOUT, STRIDE, white_of
 from training.chips.clutter import chip_set
 from training.chips.examples import UNSURE, for_judge, for_scout
 from training.chips.scenes import TRAINING_DESIGNS, busy_scene, tidy_scene
+from training.export import fixed_point
 
 BUSY_SCENES, TIDY_SCENES = 11_000, 6_000
 SCOUT_STEPS, JUDGE_STEPS, POLISH_STEPS = 6_000, 14_000, 11_000
@@ -123,12 +124,6 @@ def fit(net: Any, batches: Batches, steps: int, rate: float = 6e-3) -> None:
             print(f"step {step}: loss {recent:.3f}", flush=True)
 
 
-def export(net: Any, path: Path, side: int, any_size: bool) -> None:
-    sizes = {"picture": {2: "height", 3: "width"}} if any_size else None
-    example = (torch.zeros(1, 3, side, side),)
-    torch.onnx.export(net.eval(), example, path, input_names=["picture"], dynamic_axes=sizes, dynamo=False)
-
-
 def polish(judge: Any, rng: np.random.Generator, cards: list[Image], portraits: Image, verdicts: Array) -> None:
     """A second round, with tidy tables beside the busy ones, and more plain chips, which most resemble buttons."""
     designs = [*TRAINING_DESIGNS, *2 * [design for design in TRAINING_DESIGNS if chip_set(design).plain]]
@@ -145,11 +140,11 @@ def main(data: Path) -> None:
     scenes = [busy_scene(seed, TRAINING_DESIGNS, cards, photos) for seed in range(BUSY_SCENES)]
     scout, judge = scout_net(), judge_net()
     fit(scout, scout_batches(rng, *for_scout(scenes)), SCOUT_STEPS)
-    export(scout, SCOUT, CROP, any_size=True)
+    fixed_point(scout).save(SCOUT)
     portraits, verdicts = for_judge(scenes, photos)
     fit(judge, judge_batches(rng, portraits, verdicts), JUDGE_STEPS)
     polish(judge, rng, cards, portraits, verdicts)
-    export(judge, JUDGE, PORTRAIT, any_size=False)
+    fixed_point(judge).save(JUDGE)
 
 
 if __name__ == "__main__":

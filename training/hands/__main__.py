@@ -1,23 +1,18 @@
 """Renders examples, trains the palm net and writes it, in fixed point, into the package."""
 
-from pathlib import Path
-
 import cv2
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from edge.extraction.palms import ONE, OUTPUTS, Net
-from edge.native.crops import CHANNELS, SIDE
+from edge.extraction.hands import CHANNELS, OUTPUTS, WEIGHTS
+from edge.models.net import ONE, Net
+from training.export import fixed_point
 from training.hands.examples import STORED_SHIFT, examples
 
-TARGET = Path(__file__).parents[2] / "edge" / "extraction" / "palms.npz"
 LAYERS = ((4, 2, 16), (3, 2, 32), (3, 1, 48), (3, 1, 48), (3, 1, 96), (1, 1, 16))  # kernel, stride, outputs
 DRAFT, FINAL = (300_000, 4), (600_000, 12)  # examples, of 8 kB each, and epochs
 BATCH = 256
-WEIGHT_ONE = 2048
-BLOCK = 16
 # Of the growth, the centre, the tip, the hand's direction and the forearm's.
 LOSS_WEIGHTS = (3, 1.2, 1.2, 0.6, 0.6, 1, 1, 1, 1)
 MIRRORED = (1, 1, 1, -1, 1, -1, 1, -1, 1, -1)
@@ -63,22 +58,6 @@ def train(crops: Tensor, targets: Tensor, epochs: int) -> nn.Sequential:
     return net.eval()
 
 
-def fixed_point(net: nn.Sequential) -> Net:
-    convolutions = [nn.utils.fuse_conv_bn_eval(net[i], net[i + 1]) for i in range(0, len(net) - 1, 3)] + [net[-1]]
-    layers, weights, biases, side = [], [], [], SIDE
-    for (kernel, stride, outputs), convolution in zip(LAYERS, convolutions, strict=True):
-        weight = convolution.weight.detach().permute(0, 2, 3, 1).numpy()
-        layers.append((side, weight.shape[3], kernel, stride, outputs))
-        weights.append(weight.reshape(outputs // BLOCK, BLOCK, -1, 2).transpose(0, 2, 1, 3).ravel())
-        biases.append(convolution.bias.detach().numpy())
-        side = (side - kernel) // stride + 1
-    return Net(
-        np.array(layers, np.int32),
-        np.rint(np.concatenate(weights) * WEIGHT_ONE).clip(-32767, 32767).astype(np.int16),
-        np.rint((np.concatenate(biases) * ONE + 0.5) * WEIGHT_ONE).astype(np.int32),
-    )
-
-
 def report(net: nn.Module) -> None:
     crops, targets = map(torch.from_numpy, examples(10_000, seed=0))
     with torch.no_grad():
@@ -100,7 +79,7 @@ def main() -> None:
     torch.manual_seed(1)
     net = learn(*FINAL, draft=fixed_point(learn(*DRAFT)))
     report(net)
-    np.savez_compressed(TARGET, allow_pickle=False, **fixed_point(net)._asdict())
+    fixed_point(net).save(WEIGHTS)
 
 
 if __name__ == "__main__":

@@ -11,11 +11,11 @@ import numpy as np
 from edge.camera.frame import Frame
 from edge.extraction.background import Background
 from edge.extraction.grid import Grid
-from edge.extraction.guesses import Guesser
-from edge.extraction.palms import OUTPUTS, Net, Palm, PalmNet, cut, encode
+from edge.extraction.hands import CHANNELS, OUTPUTS, SIDE
+from edge.extraction.hands.follower import Guesser, Palm, PalmNet, encode
 from edge.extraction.skin import Skin
 from edge.geometry import Array, Image
-from edge.native.crops import CHANNELS, SIDE
+from edge.models.net import Net
 from edge.native.marks import CHANGED
 from edge.simulator.render.hand import PALM_RADIUS
 from training.hands.scenes import Scene, Stage, cast
@@ -31,10 +31,10 @@ def examples(count: int, seed: int, draft: Net | None = None) -> tuple[Array, Ar
 
     With a `draft` of the net, guesses are also followed to where it leads them, which is where it must not err.
     """
-    crops, targets = np.empty((count, SIDE * SIDE * CHANNELS), np.int8), np.empty((count, OUTPUTS), np.float32)
+    crops, targets = np.empty((count, SIDE, SIDE, CHANNELS), np.int8), np.empty((count, OUTPUTS), np.float32)
     for index, (crop, target) in zip(range(count), _endless(Random(seed), draft), strict=False):
         crops[index], targets[index] = (crop + 4).clip(-1024, 1023) >> STORED_SHIFT, target
-    return crops.reshape(count, SIDE, SIDE, CHANNELS), targets
+    return crops, targets
 
 
 def _endless(chance: Random, draft: Net | None) -> Iterator[tuple[Array, list[float]]]:
@@ -74,28 +74,26 @@ def _from_scene(scene: Scene, chance: Random, draft: Net | None) -> Iterator[tup
     skin.on_hands *= 5
     skin.rebuild()
 
-    peaks = list(Guesser(grid).guess(background.marks, CHANGED, 0))
+    peaks = Guesser(grid).guess(background.marks, CHANGED, 0)
     guesses = [_near(palm, chance, error) for palm in palms for error in (0.15, 0.4, 0.8, 1)]
     doubts = [_near(palm, chance, 0.4) for palm in decoys + doubtful]
     doubts += [_on_a_part(palm, chance) for palm in palms for _ in range(2) if radius > 6]
     for peak in chance.sample(peaks, min(len(peaks), 8)):
-        doubts.append(peak._replace(axis=peak.axis * chance.choice((1.2, radius / peak.radius))))
+        doubts.append(Palm(peak.centre, peak.axis * chance.choice((1.2, radius / peak.radius))))
     for _ in range(4):
         anywhere = complex(chance.uniform(0, size[0]), chance.uniform(0, size[1]))
         doubts.append(Palm(anywhere, cmath.rect(radius * chance.uniform(0.5, 1.5), chance.uniform(0, 7))))
+    net = PalmNet(grid, background, skin.table, draft)
     if draft:
-        net = PalmNet(grid, background, skin.table, draft)
         led = [net.look(palm) for palm in map(net.look, doubts) if palm.odds > -2]
         doubts = doubts[::2] + [
             _near(palm, chance, 0.1) for palm in led if not any(_target(palm, palms, doubtful) or [1]) for _ in range(2)
         ]
     guesses += doubts
-    crop = np.empty(SIDE * SIDE * CHANNELS, np.int16)
     for guess in guesses:
         in_view = -radius < guess.centre.real < size[0] + radius and -radius < guess.centre.imag < size[1] + radius
         if in_view and (target := _target(guess, palms, doubtful)):
-            cut(grid, background, skin.table, guess, crop)
-            yield crop, target
+            yield net.cut(guess), target
 
 
 def _near(palm: Palm, chance: Random, error: float) -> Palm:

@@ -8,7 +8,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from edge.extraction.palms import Palm
+from edge.extraction.hands.follower import Palm
 from edge.geometry import Array, Image
 from edge.simulator.render import hand as hands
 from edge.simulator.render import looks as art
@@ -175,7 +175,7 @@ class Stage:
         """Returns how much of each limb shows, and the decoys."""
         chance, shape = self.chance, picture.shape[:2]
         layers = [self._layer(limb.parts()) for limb in limbs]
-        decoys = [limb.palm._replace(centre=limb.wrist - limb.forearm * chance.uniform(80, 330)) for limb in limbs]
+        decoys = [Palm(limb.wrist - limb.forearm * chance.uniform(80, 330), limb.palm.axis) for limb in limbs]
         if chance.random() < 0.35:
             head = self._anywhere(140)
             facing = cmath.rect(chance.uniform(0.7, 1.3), cmath.phase(-head) + chance.gauss(0, 0.5))
@@ -186,7 +186,7 @@ class Stage:
                 decoys.append(Palm(head + 45 * facing * part, facing * chance.uniform(30, 70)))
         canvas = picture[..., :3].astype(np.float32)
         fall = cmath.rect(chance.choice((12, 30, 60, 160)) * chance.random(), chance.uniform(0, 7))
-        decoys += [limb.palm._replace(centre=limb.palm.centre + fall) for limb in limbs]
+        decoys += [Palm(limb.palm.centre + fall, limb.palm.axis) for limb in limbs]
         depth = (
             1 - np.array(varied((1, 1, 1), chance, chance.choice((0, 0.05, 0.12)))) * chance.uniform(0.3, 0.95)
         ).astype(np.float32)

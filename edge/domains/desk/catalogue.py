@@ -32,7 +32,7 @@ class Known:
 
 
 def fractions(frame: Frame, box: Box) -> Box:
-    return Box(*frame.fraction(box[:2]), *frame.fraction(box[2:]))
+    return Box(*frame.fraction((box.left, box.top)), *frame.fraction((box.right, box.bottom)))
 
 
 class Catalogue:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from edge.extraction.sight import Sight
 from edge.geometry import Box
@@ -27,8 +27,7 @@ IDLE_WORK_A_SECOND, IDLE_SAVINGS_S = 1.5, 4.0
 """With no cards in play or expected, the search gets only so much work, in the unit of `search`."""
 
 
-@dataclass(frozen=True)
-class Errand:
+class Errand(NamedTuple):
     box: Box
     newest: Box
     """The last of the changes that make up `box`."""
@@ -67,24 +66,24 @@ class Agenda:
 
     def next_errand(self, sight: Sight, attention: Sequence[Box]) -> tuple[Box, list[Tile]] | None:
         """A changed place and the tiles to search there: first where something is expected, then the oldest."""
-        queue = sorted(self.errands, key=lambda each: (not any(map(each.box.overlaps, attention)), each.first))
-        errand = next((each for each in queue if each.is_due(sight)), None)
-        if not errand:
+        due = [each for each in self.errands if each.is_due(sight)]
+        if not due:
             return None
+        errand = min(due, key=lambda each: (not each.box.overlaps_any(attention), each.first))
         self.errands.remove(errand)
         least = LEAST_CHANGE if self.in_play or attention else LEAST_FIRST_CHANGE
         if max(errand.box.width, errand.box.height) < least * (self.card_width or NARROWEST):
             return errand.box, []
         planned = self._tiles(errand.box, sight.frame.box)
         if len(planned) <= MOST_TILES:
-            expected = any(map(errand.box.overlaps, attention))
-            return errand.box, self._worthwhile(sight, errand.box, planned, expected)
+            return errand.box, self._worthwhile(sight, errand.box, planned, errand.box.overlaps_any(attention))
         earlier = [tile for tile in self._survey if tile.core.intersection(errand.box) != tile.core]
         self._survey = (earlier + planned)[-MOST_PUT_OFF:]
         return None
 
     def next_put_off(self, sight: Sight) -> tuple[Box, list[Tile]] | None:
-        if not self.in_play and sight.frame.t < self._idle_until:
+        waiting = self._likely or self._survey or self._unlikely
+        if not waiting or (not self.in_play and sight.frame.t < self._idle_until):
             return None
         if tile := self._pop(self._likely):
             return tile.core, [tile]

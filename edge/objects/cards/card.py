@@ -1,5 +1,6 @@
 """A card that lies on the table, and the event that announces it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -80,8 +81,9 @@ class Card:
         return self.sighting.box
 
     @property
-    def showing(self) -> list[Mark]:
-        return [mark for mark in self.sighting.marks if mark not in self.lost]
+    def showing(self) -> Sequence[Mark]:
+        marks = self.sighting.marks
+        return [mark for mark in marks if mark not in self.lost] if self.lost else marks
 
     def see(self, sighting: Sighting, t: float) -> None:
         self.sighting, self.seen_at, self.missed_at = sighting, t, None

@@ -1,7 +1,6 @@
 """Tests of a few microseconds that spare the finder most places where no card can be."""
 
 import cv2
-import numpy as np
 
 from edge.camera.frame import Frame
 from edge.geometry import Box, Image
@@ -18,9 +17,8 @@ SAMPLE, PATCH = 4, 5
 
 
 def has_contrast(frame: Frame, box: Box) -> bool:
-    part = frame.y[box.slices()]
-    step = 1 + min(part.shape) // 64
-    return bool(part.size) and int(np.ptp(part[::step, ::step])) >= LEAST_CONTRAST
+    darkest, brightest = box.levels(frame.luma(box), 1 + int(min(box.width, box.height)) // 64)
+    return brightest - darkest >= LEAST_CONTRAST
 
 
 def has_paper(frame: Frame, tile: Tile) -> bool:
@@ -32,8 +30,9 @@ def has_paper(frame: Frame, tile: Tile) -> bool:
         part = plane[rows.start * down : rows.stop * down, columns.start * across : columns.stop * across]
         return part[:: half_step * down, :: half_step * across]
 
-    luma = samples(frame.y, 2, 2)
-    u, v = (samples(plane, *(2 - shift for shift in frame.chroma_shift)) for plane in (frame.u, frame.v))
+    y, *chroma = frame.planes(tile.box.grown(2))
+    luma = samples(y, 2, 2)
+    u, v = (samples(plane, *(2 - shift for shift in frame.chroma_shift)) for plane in chroma)
     if not luma.size:
         return False
     white = int(luma.max())

@@ -100,7 +100,7 @@ class Layout:
         for card in list(self.cards):
             if card.missed_at is not None and t - card.missed_at >= MISSED_S:
                 near = card.box.grown(card.width)
-                calm = not (self.newcomers or sight.hidden(near) or any(map(near.overlaps, unread)))
+                calm = not (self.newcomers or sight.hidden(near) or near.overlaps_any(unread))
                 if calm or t - card.missed_at > PATIENCE_S:
                     self.cards.remove(card)
                     yield _event(card, "removed", sight, card.missed_at)

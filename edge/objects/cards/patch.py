@@ -16,6 +16,12 @@ ANGLES = 12
 HEAT, OFFSET, LOG_SIZES, DIRECTION = slice(0, 2), slice(2, 4), slice(4, 6), slice(6, 6 + ANGLES)
 """The finder's channels. Heat is for an index and for a back; the sizes are the mark's and the card's width."""
 USUAL_SIZES = (10.0, 50.0)
+FINDER_UNIT = 64
+"""The levels, from 128, that stand for 1 in the finder's input."""
+OUTSIDE = 96, 128, 128
+"""The colour beyond the picture."""
+FINE = 1.25
+"""In a view that is shrunk more than this, each pixel of luma is the mean of four."""
 
 CROP = 48
 CROP_SPAN = 3.5
@@ -64,18 +70,17 @@ def _warp(plane: Image, view: Pose, size: tuple[int, int], shrink: Point, outsid
 
 
 def patch(frame: Frame, view: Pose, width: int, height: int) -> Image:
-    """YUV of shape (3, height, width). `view` is the patch's top left pixel, its corner and its side.
-
-    The cost depends on the patch alone, however much of the picture it spans.
-    """
-    if view.size > 1.25:
-        fine = _warp(frame.y, view._replace(size=view.size / 2), (2 * width, 2 * height), (1, 1), 96)
+    """YUV of shape (height, width, 3), at any angle. `view` is the patch's top left pixel, its corner and its side."""
+    reach = view.size * math.hypot(width, height) / 2 + 2
+    y, *chroma = frame.planes(Box.around(view.point(width / 2, height / 2), reach))
+    if view.size > FINE:
+        fine = _warp(y, view._replace(size=view.size / 2), (2 * width, 2 * height), (1, 1), OUTSIDE[0])
         luma = cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA)
     else:
-        luma = _warp(frame.y, view, (width, height), (1, 1), 96)
+        luma = _warp(y, view, (width, height), (1, 1), OUTSIDE[0])
     across, down = frame.chroma_shift
-    chroma = (_warp(plane, view, (width, height), (0.5**across, 0.5**down), 128) for plane in (frame.u, frame.v))
-    return np.array([luma, *chroma], np.uint8)
+    u, v = (_warp(plane, view, (width, height), (0.5**across, 0.5**down), OUTSIDE[1]) for plane in chroma)
+    return np.asarray(cv2.merge([luma, u, v]), np.uint8)
 
 
 def crop(frame: Frame, pose: Pose, kind: int) -> Image:
@@ -85,13 +90,9 @@ def crop(frame: Frame, pose: Pose, kind: int) -> Image:
     return patch(frame, Pose(*corner, pose.angle, pose.size * CROP_SPAN / CROP), CROP, CROP)
 
 
-def finder_input(patches: Array) -> Array:
-    """From patches of shape (N, 3, H, W)."""
-    return (patches.astype(np.float32) - 128) / 64
-
-
-def reader_input(crops: Array) -> Array:
-    """From crops of shape (N, 3, CROP, CROP). Exposure and contrast are taken out; colour is kept."""
-    values = crops.astype(np.float32) - 128
-    values[:, 0] -= values[:, 0].mean(axis=(1, 2), keepdims=True)
-    return np.asarray(values / (values[:, :1].std(axis=(2, 3), keepdims=True) + 6))
+def reader_input(crop: Array) -> Array:
+    """Exposure and contrast are taken out; colour is kept."""
+    mean, deviation = cv2.meanStdDev(crop)
+    gain = 1 / (deviation.item(0) + 6)
+    levels = gain * np.array([[1, 0, 0, -mean.item(0)], [0, 1, 0, -128], [0, 0, 1, -128]])
+    return cv2.transform(crop.astype(np.float32), levels)

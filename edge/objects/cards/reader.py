@@ -2,18 +2,19 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-import cv2
 import numpy as np
 
 from edge.camera.frame import Frame
-from edge.geometry import Array
+from edge.geometry import Array, Box
+from edge.models.net import ONE, Net
 from edge.objects.cards import patch
 from edge.objects.cards.patch import Pose
 
-WEIGHTS = Path(__file__).with_name("reader.onnx")
+WEIGHTS = Path(__file__).with_name("reader.npz")
 STEADY = 0.15
 """After a nudge smaller than this, another pass would see much the same crop."""
 MOST_POOLED = 4
@@ -35,12 +36,16 @@ class Mark:
     logits: Array
     looks: int = 1
 
-    @property
+    @cached_property
+    def box(self) -> Box:
+        return self.pose.box
+
+    @cached_property
     def presence(self) -> float:
         """The chance that there is such a mark here at all."""
         return math.exp(log_chances(self.logits[patch.KIND])[self.kind])
 
-    @property
+    @cached_property
     def on_the_right(self) -> bool:
         return bool(self.logits[patch.CORNER].argmax())
 
@@ -63,10 +68,10 @@ class Mark:
 
 class Reader:
     def __init__(self, weights: Path = WEIGHTS) -> None:
-        self._net = cv2.dnn.readNetFromONNX(np.fromfile(weights, np.uint8))
+        self._net = Net.load(weights)
 
     def read(self, frame: Frame, kind: int, pose: Pose, width: float) -> Mark:
-        self._net.setInput(patch.reader_input(patch.crop(frame, pose, kind)[None]))
-        logits = self._net.forward()[0].copy()
+        values = np.rint(patch.reader_input(patch.crop(frame, pose, kind)) * ONE)
+        logits = self._net.run(values.astype(np.int16))[0, 0]
         pose = pose.nudged(*logits[patch.NUDGE].clip(-1, 1).tolist())
         return Mark(kind, pose, width if kind == patch.INDEX else 2 * pose.size, logits)

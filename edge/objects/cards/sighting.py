@@ -58,7 +58,7 @@ class Sighting:
 
     marks: tuple[Mark, ...]
 
-    @property
+    @cached_property
     def face_up(self) -> bool:
         return self.marks[0].kind == INDEX
 
@@ -76,11 +76,11 @@ class Sighting:
     def suits(self) -> Array:
         return self._chances(patch.SUIT)
 
-    @property
+    @cached_property
     def rank(self) -> str:
         return _name(self.ranks * self.presence, RANKS, SURE_OF_RANK)
 
-    @property
+    @cached_property
     def suit(self) -> str:
         return _name(self.suits * self.presence, SUITS, SURE_OF_SUIT)
 
@@ -97,7 +97,7 @@ class Sighting:
     def presence(self) -> float:
         return 1 - math.prod(1 - mark.presence for mark in self.marks)
 
-    @property
+    @cached_property
     def is_measured(self) -> bool:
         """Only two indices give a card's size. One gives a guess."""
         return len(self.marks) > 1 and self.rank != UNREAD

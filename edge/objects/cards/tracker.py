@@ -44,6 +44,8 @@ class CardTracker:
         self._next_cost = 0.0
         self._deck_width: float | None = None
         self._deck_seen_at = 0.0
+        self._sized_at = -1
+        self._widths: list[float] = []
         self._palms: deque[float] = deque(maxlen=10 * LEAST_PALMS)
         nets()
 
@@ -65,20 +67,24 @@ class CardTracker:
         unread = [errand.box for errand in self._agenda.errands]
         events = list(self._layout.decide(sight, [sight.frame.box] if self._look else unread))
         if events:
+            self.version += 1
             self._size_deck(sight)
         return events
 
     def _size_deck(self, sight: Sight) -> None:
         """Until a card is measured, hands give a guess that is good enough for the finder."""
-        if widths := [card.width for card in self.cards if card.sighting.is_measured]:
-            self._deck_width, self._deck_seen_at = median(widths), sight.frame.t
+        if self._sized_at != self.version:
+            self._sized_at, self._widths = self.version, [c.width for c in self.cards if c.sighting.is_measured]
+        if self._widths:
+            self._deck_width, self._deck_seen_at = median(self._widths), sight.frame.t
         elif sight.frame.t - self._deck_seen_at > DECK_MEMORY_S:
             self._deck_width = None
-        if not self._deck_width:
-            self._palms.extend(hand.radius for hand in sight.hands)
-        guess = WIDTH_IN_PALMS * median(self._palms) if len(self._palms) >= LEAST_PALMS else None
-        self._agenda.card_width = self._deck_width or guess
+        self._agenda.card_width = self._deck_width or self._guess_width(sight)
         self._agenda.in_play = bool(self._deck_width) or any(card.rank != UNREAD for card in self.cards)
+
+    def _guess_width(self, sight: Sight) -> float | None:
+        self._palms.extend([hand.radius for hand in sight.hands])
+        return WIDTH_IN_PALMS * median(self._palms) if len(self._palms) >= LEAST_PALMS else None
 
     def _work(self, sight: Sight, attention: Sequence[Box]) -> None:
         spent = 0.0
@@ -95,13 +101,13 @@ class CardTracker:
     def _next_look(self, sight: Sight, attention: Sequence[Box]) -> Look | None:
         for card in self._layout.all:
             due = card.check_at is not None and card.check_at <= sight.frame.t
-            if due and (clear := [mark for mark in card.showing if _is_clear(sight, mark.pose.box)]):
+            if due and (clear := [mark for mark in card.showing if _is_clear(sight, mark.box)]):
                 return self._check(sight, card, clear)
         place = self._agenda.next_errand(sight, attention) or self._agenda.next_put_off(sight)
         if not place:
             return None
-        marks = (mark for card in self._layout.all for mark in card.showing if mark.pose.box.overlaps(place[0]))
-        return self._search(sight, place[1], [mark for mark in marks if _is_clear(sight, mark.pose.box)])
+        marks = (mark for card in self._layout.all for mark in card.showing if mark.box.overlaps(place[0]))
+        return self._search(sight, place[1], [mark for mark in marks if _is_clear(sight, mark.box)])
 
     def _check(self, sight: Sight, card: Card, marks: Sequence[Mark]) -> Look:
         card.check_at = None

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from edge.camera.frame import Frame
 from edge.geometry import Image
 from edge.objects.chips.net import BEST_RADIUS, SMALLEST_RADIUS, Chip, Mark, distinct, judge, scout
 
@@ -18,18 +19,19 @@ DEEP_SHADE = 0.45
 """Where nothing reaches this share of the picture's highlights, chips are off the lit table, in a case or a rack."""
 
 
-def find_chips(picture: Image) -> list[Chip]:
-    """The single chips and the tops of stacks in a BGR picture, from top to bottom."""
+def find_chips(frame: Frame) -> list[Chip]:
+    """The single chips and the tops of stacks, from top to bottom."""
+    picture = frame.bgr()
     darkest = DEEP_SHADE * _highlights(picture[::8, ::8])
-    chips = [_look_twice(picture, mark) for mark in marks_of_any_size(picture)]
+    chips = [_look_twice(frame, mark) for mark in marks_of_any_size(frame)]
     lit = [chip for chip in chips if chip.confidence >= LIKELY and _highlights(picture[chip.box.slices()]) >= darkest]
     return sorted(distinct(_of_one_size(lit)), key=lambda chip: chip.centre[::-1])
 
 
-def marks_of_any_size(picture: Image) -> Iterator[Mark]:
-    radius = max(max(picture.shape[:2]) / MOST_CHIPS_ACROSS / 2 * BEST_RADIUS / SMALLEST_RADIUS, BEST_RADIUS)
-    while radius < 0.7 * min(picture.shape[:2]):
-        yield from scout(picture, radius)[:MOST_MARKS_OF_A_SIZE]
+def marks_of_any_size(frame: Frame) -> Iterator[Mark]:
+    radius = max(max(frame.shape) / MOST_CHIPS_ACROSS / 2 * BEST_RADIUS / SMALLEST_RADIUS, BEST_RADIUS)
+    while radius < 0.7 * min(frame.shape):
+        yield from scout(frame, frame.box, radius)[:MOST_MARKS_OF_A_SIZE]
         radius *= 1.6
 
 
@@ -37,10 +39,10 @@ def alike_in_size(radius: float, other: float) -> bool:
     return 1 / SIZE_SPREAD < radius / other < SIZE_SPREAD
 
 
-def _look_twice(picture: Image, mark: Mark) -> Chip:
+def _look_twice(frame: Frame, mark: Mark) -> Chip:
     """The second look is better centred, and what is no chip seldom passes both."""
-    first = judge(picture, mark)
-    return first if first.confidence < 0.5 else judge(picture, Mark(first.centre, first.radius, first.confidence))
+    first = judge(frame, mark)
+    return first if first.confidence < 0.5 else judge(frame, Mark(first.centre, first.radius, first.confidence))
 
 
 def _of_one_size(chips: list[Chip]) -> list[Chip]:

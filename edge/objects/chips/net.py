@@ -12,10 +12,13 @@ from typing import NamedTuple, TypeVar
 import cv2
 import numpy as np
 
+from edge.camera.frame import Frame, yuv_to_bgr
 from edge.geometry import Array, Box, Image, Point
+from edge.models.net import Net, fixed
 from edge.objects.chips.settings import COLORS, Color
+from edge.objects.closeup import REPEAT_EDGE, closeup
 
-SCOUT, JUDGE = (Path(__file__).with_name(f"{name}-v1.onnx") for name in ("scout", "judge"))
+SCOUT, JUDGE = (Path(__file__).with_name(f"{name}.npz") for name in ("scout", "judge"))
 SCORE, OFFSET, LOG_RADIUS, LEAN, COLOR = 0, slice(1, 3), 3, 4, slice(5, 5 + len(COLORS))
 """The nets' outputs. The scout stops after the radius."""
 STRIDE = 4
@@ -57,42 +60,34 @@ class Chip:
 Found = TypeVar("Found", Mark, Chip)
 
 
-@cache
-def _net(weights: Path) -> cv2.dnn.Net:
-    return cv2.dnn.readNetFromONNX(str(weights))
+shipped = cache(Net.load)
 
 
-def _run(weights: Path, picture: Array, white: float) -> Array:
-    net = _net(weights)
-    net.setInput(cv2.dnn.blobFromImage(picture, 1 / white, mean=(white / 2,) * 3))
-    return np.asarray(net.forward()[0])
-
-
-def scout(picture: Image, radius: float) -> list[Mark]:
-    """What may be chips of about that radius in a BGR picture, surest first."""
-    height, width = picture.shape[:2]
-    size = [STRIDE * max(round(length * BEST_RADIUS / radius / STRIDE), 1) for length in (width, height)]
-    across, down = width / size[0], height / size[1]
+def scout(frame: Frame, box: Box, radius: float) -> list[Mark]:
+    """What may be chips of about that radius in a part of the frame, surest first."""
+    columns, rows = (max(round(length * BEST_RADIUS / radius / STRIDE), 1) for length in (box.width, box.height))
+    across, down = box.width / (STRIDE * columns), box.height / (STRIDE * rows)
+    view = _view(frame, box, STRIDE * columns, STRIDE * rows)
     return [
-        Mark((x * across, y * down), seen * (across + down) / 2, confidence)
-        for (x, y), seen, confidence in _count_votes(_run(SCOUT, _resized(picture, *size), 255))
+        Mark((box.left + x * across, box.top + y * down), seen * (across + down) / 2, confidence)
+        for (x, y), seen, confidence in _count_votes(shipped(SCOUT).run(fixed(view, 255 / 2, 255), (rows, columns)))
     ]
 
 
-def judge(picture: Image, mark: Mark) -> Chip:
-    """What the mark in a BGR picture is, with its place and size corrected."""
-    crop = portrait(picture, mark)
-    output = _run(JUDGE, crop, white_of(crop))
-    x, y = (mark.centre + output[OFFSET] * STRIDE * mark.radius / PORTRAIT_RADIUS).tolist()
+def judge(frame: Frame, mark: Mark) -> Chip:
+    """What the mark is, with its place and size corrected."""
+    crop = portrait(frame, mark)
+    white = white_of(crop)
+    output = shipped(JUDGE).run(fixed(crop, white / 2, white))[0, 0].tolist()
+    (x, y), (right, down), stride = mark.centre, output[OFFSET], STRIDE * mark.radius / PORTRAIT_RADIUS
     radius, confidence = mark.radius * exp(output[LOG_RADIUS]), (1 + tanh(output[SCORE] / 2)) / 2
-    return Chip((x, y), radius, confidence, COLORS[output[COLOR].argmax()], max(float(output[LEAN]), 0.0))
+    color = COLORS[output[COLOR].index(max(output[COLOR]))]
+    return Chip((x + right * stride, y + down * stride), radius, confidence, color, max(output[LEAN], 0.0))
 
 
-def portrait(picture: Image, mark: Mark) -> Image:
+def portrait(frame: Frame, mark: Mark) -> Image:
     """The judge's input: the mark and its surroundings, at a fixed size."""
-    side = round(PORTRAIT * mark.radius / PORTRAIT_RADIUS)
-    crop = cv2.getRectSubPix(picture, (side, side), (mark.centre[0] - 0.5, mark.centre[1] - 0.5))
-    return _resized(crop, PORTRAIT, PORTRAIT)
+    return _view(frame, Box.around(mark.centre, PORTRAIT / 2 * mark.radius / PORTRAIT_RADIUS), PORTRAIT, PORTRAIT)
 
 
 def white_of(crop: Array) -> float:
@@ -109,19 +104,19 @@ def distinct(found: list[Found]) -> list[Found]:
     return kept
 
 
-def _resized(picture: Array, width: int, height: int) -> Image:
-    """Halving, then one bilinear step, is several times as fast as averaging over areas of any size."""
-    while picture.shape[1] > 2 * width and picture.shape[0] > 2 * height:
-        picture = cv2.resize(picture, (picture.shape[1] // 2, picture.shape[0] // 2))
-    return np.asarray(cv2.resize(picture, (width, height)), np.uint8)
+def _view(frame: Frame, box: Box, width: int, height: int) -> Image:
+    """In BGR."""
+    shrink = box.width / width
+    view = closeup(frame, box, width, height, 4 if shrink > 4 else 2 if shrink > 2 else 1, REPEAT_EDGE)
+    return np.asarray(cv2.transform(view, yuv_to_bgr(frame.matrix, frame.full_range)), np.uint8)
 
 
 def _count_votes(output: Array) -> list[Mark]:
     """Each cell near a chip's centre votes for it; votes that agree are averaged."""
-    rows, columns = np.nonzero(output[SCORE] > log(FAINTEST / (1 - FAINTEST)))
+    rows, columns = np.nonzero(output[..., SCORE] > log(FAINTEST / (1 - FAINTEST)))
     if not len(rows):
         return []
-    votes = output[:, rows, columns].T
+    votes = output[rows, columns, : LOG_RADIUS + 1]
     votes[:, OFFSET] = (votes[:, OFFSET] + np.column_stack([columns, rows]) + 0.5) * STRIDE
     scores = 1 / (1 + np.exp(-votes[:, SCORE]))
     marks = []

@@ -6,8 +6,6 @@ from itertools import chain, product
 from math import ceil, inf
 from statistics import median
 
-import cv2
-
 from edge.camera.frame import Frame
 from edge.extraction.sight import Change, Sight
 from edge.geometry import Box
@@ -47,15 +45,12 @@ class Search:
         return self.box.grown(MARGIN * self.radius).area * (BEST_RADIUS / self.radius) ** 2
 
     def is_bare(self, frame: Frame) -> bool:
-        darkest, brightest, _, _ = cv2.minMaxLoc(frame.y[self.box.slices()])
+        darkest, brightest = self.box.levels(frame.luma(self.box))
         return brightest - darkest < min(LEAST_CONTRAST, brightest / 2)
 
     def marks(self, frame: Frame) -> list[Mark]:
         window = frame.window(self.box.grown(MARGIN * self.radius))
-        found = [
-            Mark((window.left + x, window.top + y), radius, confidence)
-            for (x, y), radius, confidence in scout(frame.bgr(window), self.radius)
-        ]
+        found = scout(frame, window, self.radius)
         return [mark for mark in found if self.box.grown(0.9 * mark.radius).intersection(window).contains(mark.centre)]
 
 
@@ -83,7 +78,7 @@ class Searches:
                 wait = 0 if everything else max(WAIT_S, (self._busy_until.get(key, 0) - frame.t) / 4)
                 # A payout may be set down just outside a betting spot.
                 near = piece.grown(radius) if min(piece.width, piece.height) > radius else piece
-                pending = self._urgent if not rank and any(map(near.overlaps, attention)) else self._later
+                pending = self._urgent if not rank and near.overlaps_any(attention) else self._later
                 search = pending.setdefault(key, Search(piece, radius, change.since, frame.t + wait))
                 search.box, search.since = search.box.union(piece), min(search.since, change.since)
                 self._next_due = min(self._next_due, search.due)

@@ -38,10 +38,8 @@ class Spot:
         return Box.around(self.centre, self.radius)
 
     def judged(self, frame: Frame) -> Chip:
-        window = frame.window(self.box.grown(self.radius))
-        x, y = self.centre
-        chip = judge(frame.bgr(window), Mark((x - window.left, y - window.top), self.radius, 1))
-        x, y = chip.centre[0] + window.left, chip.centre[1] + window.top
+        chip = judge(frame, Mark(self.centre, self.radius, 1))
+        x, y = chip.centre
         return replace(chip, centre=(min(max(x, 0), frame.width - 1), min(max(y, 0), frame.height - 1)))
 
     def compare(self, frame: Frame) -> tuple[Finding, Chip | None]:
@@ -58,6 +56,7 @@ class Spot:
         if chip.confidence < SURE:
             return "same", None
         recolored = chip.color != self.stack.color and not self.face.has_color_of(frame)
-        if self.face.is_turned(frame, chip.centre) or (recolored and match < ALIKE):
+        # Round a centre that is a pixel off, a turn onto the chip's own symmetry can fit better than none.
+        if (match < IDENTICAL and self.face.is_turned(frame, chip.centre)) or (recolored and match < ALIKE):
             return "other", chip
         return ("slight", chip) if match >= ALIKE and (shifted or recolored) else ("same", None)

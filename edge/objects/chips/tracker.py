@@ -38,9 +38,7 @@ def is_chip(frame: Frame, box: Box) -> bool:
     """Whether a thing with those bounds is one chip or one stack."""
     if max(box.width, box.height) > 1.6 * min(box.width, box.height):
         return False
-    (x, y), radius = box.centre, min(box.width, box.height) / 2
-    window = frame.window(box.grown(radius))
-    return judge(frame.bgr(window), Mark((x - window.left, y - window.top), radius, 0)).confidence >= SURE
+    return judge(frame, Mark(box.centre, min(box.width, box.height) / 2, 0)).confidence >= SURE
 
 
 class ChipTracker:
@@ -107,7 +105,7 @@ class ChipTracker:
     def _look(self, ready: list[Spot], sight: Sight, attention: Sequence[Box]) -> list[ChipsEvent]:
         """Watched places come first. A stack elsewhere, such as a player's own, is then left alone for a while."""
         events: list[ChipsEvent] = []
-        watched = [spot for spot in ready if any(map(spot.box.overlaps, attention))]
+        watched = [spot for spot in ready if spot.box.overlaps_any(attention)]
         for spot in (watched or ready)[:MOST_LOOKS]:
             change = self._check(spot, spot.stack, sight) if spot.stack else self._confirm(spot, sight)
             spot.left_until = -inf if watched or not attention else sight.frame.t + LEFT_ALONE_S

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
+from edge.camera.frame import Frame
 from edge.objects.chips.finder import find_chips
 from edge.objects.chips.settings import ChipSettings
 from edge.simulator.chip_art import ChipSet
@@ -16,6 +17,10 @@ from training.chips.scenes import HELD_OUT_DESIGNS, Table
 
 COLORS = ["white", "red", "green", "blue", "black"]
 FELTS = {"green": (60, 110, 25), "blue": (150, 80, 30), "black": (25, 25, 25), "red": (35, 30, 140)}
+
+
+def chips_in(picture):
+    return find_chips(Frame.from_bgr(picture))
 
 
 def table(felt, radius):
@@ -35,7 +40,7 @@ def test_finds_all_chips_of_unseen_designs_and_names_nearly_all():
     named = []
     for felt, radius in product(FELTS, [12, 24, 70]):
         picture, centres = row_of_chips(felt, radius, HELD_OUT_DESIGNS[radius])
-        chips = sorted(find_chips(picture), key=lambda chip: chip.centre)
+        chips = sorted(chips_in(picture), key=lambda chip: chip.centre)
         assert all(dist(chip.centre, centre) < 0.15 * radius for chip, centre in zip(chips, centres, strict=True))
         named += [chip.color == color for chip, color in zip(chips, COLORS, strict=True)]
     assert np.mean(named) >= 0.95
@@ -44,7 +49,7 @@ def test_finds_all_chips_of_unseen_designs_and_names_nearly_all():
 @pytest.mark.parametrize("gains", [(0.55, 0.8, 1), (1, 0.85, 0.7), (0.4, 0.4, 0.4)])
 def test_names_colours_under_a_cast(gains):
     picture, _ = row_of_chips("green", 24, HELD_OUT_DESIGNS[1])
-    chips = sorted(find_chips((picture * gains).astype(np.uint8)), key=lambda chip: chip.centre)
+    chips = sorted(chips_in((picture * gains).astype(np.uint8)), key=lambda chip: chip.centre)
     assert [chip.color for chip in chips] == COLORS
 
 
@@ -53,18 +58,18 @@ def test_other_things_are_not_chips(draw):
     for seed in range(4):
         scene = table("green", 24)
         scene.paste(getattr(clutter, draw)(np.random.default_rng(seed)), np.array([190, 84]))
-        assert find_chips(scene.picture) == []
+        assert chips_in(scene.picture) == []
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 900), (900, 3), (20, 20), (16, 3000)])
 def test_a_tiny_or_thin_picture_holds_none(shape):
-    assert find_chips(np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)) == []
+    assert chips_in(np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)) == []
 
 
 @pytest.mark.parametrize("name", ["table-08.jpg", "table-12.jpg", "table-26.jpg"])
 def test_real_photos(data, name):
     truth = json.loads((data / "photos/poker/photos.json").read_text())["photos"][name]["chips"]
-    assert Counter(chip.color for chip in find_chips(cv2.imread(str(data / "photos/poker" / name)))) == truth
+    assert Counter(chip.color for chip in chips_in(cv2.imread(str(data / "photos/poker" / name)))) == truth
 
 
 def test_values_are_taken_as_people_type_them():

@@ -1,0 +1,1 @@
+from edge.native.simd_base import *  # noqa: F403
