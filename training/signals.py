@@ -101,10 +101,13 @@ def evaluate(library: Library) -> dict[str, int]:
     """Counts on tables that were not trained on. As in the domain, only players signal and only dealers clear."""
     counts: Counter[str] = Counter()
     for frames, spans in map(table, TESTING):
-        recogniser = signals.Signals(library)
+        dealers, players = signals.Signals(library), signals.Signals(library)
         dealer = {span.hand for span in spans if span.name in signals.HALVES}
-        matches = (match for t, hands in frames for match in recogniser.step(t, hands))
-        found = [match for match in matches if (match.hand in dealer) == (match.name == "clear_hands")]
+        found = []
+        for t, hands in frames:
+            cleared = dealers.step(t, [hand for hand in hands if hand.id in dealer], cards_out=False)
+            found += [match for match in cleared if match.name == "clear_hands"]
+            found += players.step(t, [hand for hand in hands if hand.id not in dealer], cards_out=True)
         made = [
             s._replace(name="clear_hands") if s.name in signals.HALVES else s for s in spans if s.name != "clear_left"
         ]

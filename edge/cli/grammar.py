@@ -55,6 +55,9 @@ def _rounds(log: TextIO) -> Iterator[list[str]]:
             event = None
         parses = event.get("parses", []) if isinstance(event, dict) else None
         if not isinstance(parses, list) or not all(isinstance(parse, str) for parse in parses):
-            raise InputError(f"{log.name}, line {number}: not an event. Give JSON Lines, as `catwalk replay` prints.")
+            raise InputError(
+                f"{log.name}, line {number}: not an event. Give JSON Lines, as `catwalk replay` prints, saved as UTF-8 "
+                "and not as UTF-16."
+            )
         if parses:
             yield parses

@@ -51,6 +51,8 @@ def parse_grammar(source: str | bytes) -> Grammar:
     if len(source) > MAX_CHARACTERS:
         raise InputError(f"A grammar may have at most {MAX_CHARACTERS:,} characters")
     text = source if isinstance(source, str) else source.decode("utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise InputError("The grammar is not UTF-8 text; save it as UTF-8, not as UTF-16 or 'Unicode'")
     rules, marks = _read(text)
     symbols = _distinct(symbol for rule in rules for symbol in rule.symbols)
     terminals = tuple(filter(is_terminal, symbols))
@@ -87,8 +89,9 @@ def _read(text: str) -> tuple[list[Rule], tuple[str, ...]]:
 
 
 def _check_version(words: list[str]) -> None:
-    if words[0] != "version" or len(words) != 2:
-        raise InputError("expected `Name -> symbols`, or `| symbols` to continue a rule")
+    if words[0].lower() != "version" or len(words) != 2:
+        found = " ".join(words)[:40]
+        raise InputError(f"expected `Name -> symbols`, or `| symbols` to continue a rule, and found {found!r}")
     if words[1] != str(VERSION):
         raise InputError(f"this is a version {words[1][:20]!r} grammar, and this Catwalk reads version {VERSION}")
 

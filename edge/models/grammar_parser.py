@@ -1,6 +1,6 @@
 """The incremental parser: Earley-Stolcke over uncertain inputs, with repairs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from edge.models.grammar import Grammar
@@ -92,6 +92,11 @@ class Parser:
         """The probability of each terminal that can come next. END stands for the end of the sentence."""
         chances = zip(self.grammar.tables.terminals, self._chart.expected(), strict=True)
         return {terminal: chance for terminal, chance in chances if chance}
+
+    def chance_of(self, terminals: Iterable[str]) -> float:
+        """That one of these comes next."""
+        chances, numbers = self._chart.expected(), self.grammar.tables.terminals
+        return sum([chances[numbers[terminal]] for terminal in terminals])
 
     def best(self) -> Parse:
         """The likeliest explanation of the inputs so far."""

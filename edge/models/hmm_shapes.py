@@ -11,7 +11,7 @@ import numpy as np
 from edge.geometry import Array
 from edge.models.hmm import Hmm, aligned, baum_welch, log_likelihood, viterbi
 from edge.native.forward import FEATURES, STATES
-from edge.native.paths import resample
+from edge.native.trails import resample
 
 STEPS = 32
 VARIANCE_FLOOR = 0.05
@@ -48,8 +48,8 @@ def learn_shape(paths: Sequence[Array]) -> Hmm:
     return looping if gain > LOOP_PENALTY else once
 
 
-def _distorted(path: Array, rng: np.random.Generator) -> Array:
-    """As someone else might have made it."""
+def _distorted(path: Array, rng: "np.random.Generator") -> Array:
+    """As someone else might have made it. The type is quoted because loading `np.random` takes 2 MB."""
     turn, stretch, slant = rng.normal(0, DISTORTION)
     return np.asarray((path + complex(stretch, slant) * path.conj()) * np.exp(1j * turn))
 

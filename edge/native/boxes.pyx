@@ -160,3 +160,6 @@ cdef class Box:
 
     def __repr__(self):
         return f"Box{self.edges()}"
+
+
+include "plane.pxi"

@@ -1,6 +1,9 @@
-"""Cuts a hand's trail into strokes at its rests. Points are complex pixels, x + iy."""
+"""Hands over time. Here a trail is cut into strokes at its rests; its points are complex pixels, x + iy."""
 
 from libc.math cimport INFINITY
+
+include "paths.pxi"
+include "stops.pxi"
 
 TICK = 1.0 / 30
 STILL = 0.25

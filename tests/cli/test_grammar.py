@@ -54,3 +54,26 @@ def test_a_bad_log_is_named_and_nothing_is_written(log, message, tmp_path):
 def test_a_grammar_that_lacks_a_violation_is_refused():
     with pytest.raises(InputError, match="lacks LoserPaid"):
         read_grammar(shipped_grammar().text.replace("LoserPaid", "Paid").encode())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("| tip Locked", "| tipp Locked", r"line \d+: tipp is not an event"),
+        ("[2.5] if split", "[2.5] if splits", r"line \d+: splits is not"),
+        ("Reach      ->", "!Reach ->", "Reach is not"),
+        ("version 1", "Seat -> nothing", "line 1: the first rule"),
+        ("Group      ->", "Group →", "found 'Group →"),
+    ],
+)
+def test_a_slip_in_a_grammar_is_named(old, new, message):
+    with pytest.raises(InputError, match=message):
+        read_grammar(shipped_grammar().text.replace(old, new).encode())
+
+
+def test_a_grammar_from_a_windows_editor_is_the_same_or_its_encoding_is_named():
+    text = shipped_grammar().text.replace("version", "Version").replace("casino", "café").replace("\n", "\r\n")
+    for encoding in ("utf-8-sig", "cp1252"):
+        assert read_grammar(text.encode(encoding)).rules == shipped_grammar().rules
+    with pytest.raises(InputError, match="UTF-16"):
+        read_grammar(text.encode("utf-16"))

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from edge.domains.blackjack.audit import Fault
-from edge.domains.blackjack.counting import UNREAD, dealer_must_draw, is_natural, total
-from edge.domains.blackjack.ledger import NEVER, Hand, Ledger
+from edge.domains.blackjack.counting import UNREAD, is_natural, overdrawn_at, total
+from edge.domains.blackjack.hand import NEVER, Hand
+from edge.domains.blackjack.ledger import Ledger
 from edge.domains.blackjack.rules import Rules
 from edge.domains.blackjack.table_events import TableEvent
 
@@ -68,7 +69,7 @@ def passed_at(seat: int, ledger: Ledger) -> float:
 
 def overdraw(dealer: Hand, rules: Rules) -> Accusation:
     ranks = dealer.ranks()
-    count = next(n for n in range(2, len(ranks)) if dealer_must_draw(ranks[:n], rules.dealer_hits_soft_17) is False)
+    count = overdrawn_at(ranks, rules.dealer_hits_soft_17) or 2
     why = f"The dealer drew to {_describe(ranks[:count])}, where the house rule is to stand."
     return Accusation("Overdraw", "dealer_draw", None, dealer.cards[count].at, why, _house_rule(ranks[:count]))
 

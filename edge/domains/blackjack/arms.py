@@ -11,7 +11,7 @@ from edge.domains.blackjack.layout import Layout
 from edge.domains.blackjack.table_events import DEALER
 from edge.extraction.sight import Hand, Sight
 from edge.geometry import Box, Point
-from edge.native.stops import Stop, Stops, near
+from edge.native.trails import Stop, Stops, near
 
 LEAST_ARM, WHOLE_ARM = 0.4, 0.85
 """Shares of the way from a player's hand back to the bets."""
@@ -40,8 +40,8 @@ class Arms:
 
     def step(self, sight: Sight) -> list[Stop]:
         """Returns each stop once: when it ends, or when it has lasted long."""
-        begun, ended = self._stops.step(sight.hands, sight.frame.t)
-        for stop in begun:
+        to_check, ended = self._stops.step(sight.hands, sight.frame.t)
+        for stop in to_check:
             self._look_for_arm(stop, sight)
         for stop in ended:
             self._attribute(stop)
@@ -60,18 +60,24 @@ class Arms:
 
     def _look_for_arm(self, stop: Stop, sight: Sight) -> None:
         """A card or the dealer's elbow can pass for a hand. A player's ends an arm that leads back past the bets."""
-        hand, layout = stop.hand, self._layout
+        hand, layout, again = stop.poses[-1], self._layout, len(stop.poses) > 2
+        if again and not stop.arm.from_the_rail:
+            return  # With chance after chance, anything would pass.
         if layout.is_behind_the_bets(hand.centre):
             stop.arm.from_the_rail = True
         elif layout.owner(hand.centre, hand.entry) != DEALER:
-            way = takewhile(lambda point: not layout.is_behind_the_bets(point), _up_the_arm(hand))
-            covered = [sight.hidden(Box.around(point, hand.radius)) > 0.2 for point in way]
-            beyond = 2 * hand.tip[0] - hand.centre[0], 2 * hand.tip[1] - hand.centre[1]
-            whole = sum(covered) >= WHOLE_ARM * len(covered) and sight.hidden(Box.around(beyond, hand.radius)) < 0.2
-            if not whole and not (stop.arm.from_the_rail and sum(covered) >= LEAST_ARM * len(covered)):
-                stop.trust = DOUBTED
-            seats = layout.neighbours(hand.centre, hand.entry)
-            stop.chairs = {seat: sight.hidden(layout.chairs[seat]) for seat in seats}
+            stop.trust = 1.0 if self._has_arm(hand, stop.arm, sight) else DOUBTED
+            if stop.trust == 1 or not again:
+                seats = layout.neighbours(hand.centre, hand.entry)
+                stop.chairs = {seat: sight.hidden(layout.chairs[seat]) for seat in seats}
+
+    def _has_arm(self, hand: Hand, arm: Arm, sight: Sight) -> bool:
+        way = takewhile(lambda point: not self._layout.is_behind_the_bets(point), _up_the_arm(hand))
+        covered = [sight.hidden(Box.around(point, hand.radius)) > 0.2 for point in way]
+        if arm.from_the_rail:
+            return sum(covered) >= LEAST_ARM * len(covered)
+        beyond = 2 * hand.tip[0] - hand.centre[0], 2 * hand.tip[1] - hand.centre[1]
+        return sum(covered) >= WHOLE_ARM * len(covered) and sight.hidden(Box.around(beyond, hand.radius)) < 0.2
 
     def _attribute(self, stop: Stop) -> None:
         """Where the arm enters decides. Taking the dealer for a player is the worst mistake, so that is checked."""

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 
+from edge.domains.blackjack.events import HandRecord, Move, NoticeEvent, RoundEvent, SeatProfile, StatisticsEvent
 from edge.domains.blackjack.layout import Layout
 from edge.domains.blackjack.referee import Referee
 from edge.domains.blackjack.round import House, Round
 from edge.domains.blackjack.rules import Rules
+from edge.domains.blackjack.signals import Signals
+from edge.domains.blackjack.spots import Spots
 from edge.domains.blackjack.table_events import TableEvent
 from edge.domains.blackjack.watcher import Watcher
-from edge.events import Event
+from edge.events import Alert, Event, Moment
 from edge.geometry import Box
 from edge.models.grammar import Grammar
 from edge.scene.scene import Domain, Scene
@@ -32,22 +35,29 @@ class Blackjack(Domain):
         self._blind = True
         self._attention: list[Box] = []
         self._expected: tuple[int, ...] | None = None
+        self._signals = Signals()
+        for record in (Alert, HandRecord, Moment, Move, NoticeEvent, RoundEvent, SeatProfile, StatisticsEvent):
+            record.model_rebuild()  # Left to its first use, each would hold up a frame.
 
     def step(self, scene: Scene, events: Sequence[Event]) -> list[Event]:
         t = scene.sight.frame.t
         told: list[Event] = []
         if self._watcher is None:
             frame = scene.sight.frame
-            self._watcher = Watcher(Layout(self._zones, frame.width, frame.height))
+            self._watcher = Watcher(Layout(self._zones, frame.width, frame.height), self._signals)
             told += self._referee.setup.crossed(self._watcher.layout.crossed_seats(), t)
         if self._blind:
             self._blind = False
             self._referee.hear(TableEvent("blind", t + CATCH_UP_SECONDS), t)
         self.heard = self._watcher.step(scene)
         for event in self.heard:
-            told += self._hear(event, self._watcher, t)
+            told += self._referee.hear(event, t)
+            if self._referee.round is not self._round:
+                self._follow_round(self._watcher.spots, t)
         if t >= self._referee.due:
             told += self._referee.advance(t)
+        if self._referee.round is not self._round:
+            self._follow_round(self._watcher.spots, t)
         expected = self._referee.round.expects_cards if self._referee.round else ()
         if expected != self._expected:
             self._attend(expected, self._watcher.layout)
@@ -64,15 +74,13 @@ class Blackjack(Domain):
     def attention(self) -> Sequence[Box]:
         return self._attention
 
-    def _hear(self, event: TableEvent, watcher: Watcher, now: float) -> list[Event]:
-        told = self._referee.hear(event, now)
-        if self._referee.round is not self._round:
-            self._round = self._referee.round
-            if self._round is None:
-                watcher.spots.unlock()
-            for stake in watcher.spots.lock(self._round.opened) if self._round else []:
-                self._referee.hear(stake, now)
-        return told
+    def _follow_round(self, spots: Spots, now: float) -> None:
+        self._round = self._referee.round
+        if self._round is None:
+            spots.unlock()
+            return
+        for stake in spots.lock(self._round.opened):
+            self._referee.hear(stake, now)
 
     def _attend(self, expected: tuple[int, ...], layout: Layout) -> None:
         """Wagers always matter. Of the cards zones, those count where the grammar expects a card."""

@@ -89,4 +89,5 @@ class StatisticsEvent(Event):
 
     def describe(self) -> str:
         errors = ", ".join(f"{count} {rule}" for rule, count in self.errors.items()) or "no alerts"
-        return f"{self.rounds} rounds, {self.rounds_per_hour:.0f} an hour, {self.occupancy:.0%} of seats; {errors}"
+        rounds = f"{self.rounds} round" + "s" * (self.rounds != 1)
+        return f"{rounds}, {self.rounds_per_hour:.0f} an hour, {self.occupancy:.0%} of seats; {errors}"

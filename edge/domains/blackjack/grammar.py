@@ -18,6 +18,7 @@ WORTH_A_LOOK = 0.1
 MISSED = 0.01
 SUBSTITUTED_SHARE = 0.05
 SEEN_EVENTS = ("card", "up", "hole", "reveal", "draw", "double", "split", "part", "sweep", "yield", "pay", "take")
+WITH_CARDS = {"seat": ("card", "part", "sweep", "yield"), "dealer": ("up", "hole", "reveal", "draw"), "tray": ()}
 RECOVERY = Recovery(missed=dict.fromkeys(SEEN_EVENTS, MISSED))
 """No illegal act is ever supposed to have been missed."""
 
@@ -28,12 +29,16 @@ def shipped_grammar() -> Grammar:
 
 
 def read_grammar(text: bytes) -> Grammar:
-    """A grammar that can stand in for the shipped one."""
+    """A grammar that can stand in for the shipped one. A misspelt name would quietly turn its rule off."""
     grammar, shipped = parse_grammar(text), shipped_grammar()
-    lacking = set(shipped.terminals + shipped.marks + shipped.switches)
-    lacking -= set(grammar.terminals + grammar.marks + grammar.switches)
-    if lacking:
+    known, used = ({*each.terminals, *each.marks, *each.switches} for each in (shipped, grammar))
+    if lacking := known - used:
         raise InputError(f"This is not a whole blackjack grammar: it lacks {', '.join(sorted(lacking))}")
+    for rule in grammar.rules:
+        if unknown := sorted({rule.name, *rule.symbols, *rule.switches} & (used - known)):
+            raise InputError(f"line {rule.line}: {unknown[0]} is not an event, a switch or a violation of blackjack")
+    if grammar.start != shipped.start:
+        raise InputError(f"line {grammar.rules[0].line}: the first rule is the start, and must be {shipped.start}")
     return grammar
 
 
@@ -47,7 +52,8 @@ def under_rules(grammar: Grammar, rules: Rules) -> Grammar:
         "split": rules.max_hands == 1,
         "resplit": rules.max_hands in (1, 2),
     }
-    return grammar.without({switch for switch, off in barred.items() if off})
+    off = {switch for switch, is_barred in barred.items() if is_barred}
+    return grammar.without(off) if off else grammar
 
 
 class Group:
@@ -59,6 +65,8 @@ class Group:
         self.parser.step(kind)
         self.symbols: list[Symbol] = []
         self.failed = False
+        self.expects_card = True
+        """It is worth a look whether one has come or gone."""
         self._suspects: list[Symbol] = []
 
     @property
@@ -66,16 +74,12 @@ class Group:
         """The cards as read show a fault by the dealer that was put down to the reading."""
         return any(symbol.instead for symbol in self._suspects)
 
-    def expects_card(self) -> bool:
-        expected = self.parser.expected()
-        own = ("card", "part", "sweep", "yield") if self._kind == "seat" else ("up", "hole", "reveal", "draw")
-        return sum(expected.get(terminal, 0) for terminal in own) > WORTH_A_LOOK
-
     def read(self, symbol: Symbol) -> None:
         if symbol.accusation:
             self._suspects.append(symbol)
         if self._step(symbol):
             self.symbols.append(symbol)
+            self.expects_card = self.parser.chance_of(WITH_CARDS[self._kind]) > WORTH_A_LOOK
         else:
             self.failed = True
 

@@ -8,7 +8,7 @@ from edge.domains.blackjack.layout import Layout
 from edge.domains.blackjack.table_events import TableEvent, ramp
 from edge.extraction.sight import Change
 from edge.geometry import Point
-from edge.native.stops import Stop
+from edge.native.trails import Stop
 
 WITHIN_PALMS = 2.2
 LEAST_AREA = 0.3
@@ -29,8 +29,7 @@ class Lays:
         """Where the dealer's hand has left something about as large as a card."""
         lays = []
         for change in changes:
-            left, top, right, bottom = change.box
-            if (right - left) * (bottom - top) < LEAST_AREA * card_width**2 or change.contrast < LEAST_CONTRAST:
+            if change.box.area < LEAST_AREA * card_width**2 or change.contrast < LEAST_CONTRAST:
                 continue
             away, stop = self._arms.dealer_at(centre := change.box.centre, t, WITHIN_PALMS)
             if stop and stop.end >= change.since:

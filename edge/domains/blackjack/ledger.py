@@ -1,59 +1,15 @@
 """The ledger of one round: its cards, wagers and settlements, each with its time."""
 
-import math
 from bisect import insort
-from dataclasses import dataclass, field
 from operator import attrgetter, itemgetter
 
-from edge.domains.blackjack.counting import UNREAD, Outcome, is_natural, may_be_pair, outcome, total
+from edge.domains.blackjack.counting import UNREAD, Outcome, dealer_must_draw, is_natural, may_be_pair, total
+from edge.domains.blackjack.hand import NEVER, Card, Hand, result
 from edge.domains.blackjack.table_events import DEALER, TableEvent
 from edge.events import Moment
 
-SAME_ACT_SECONDS = 0.45
+SAME_MOVE_SECONDS = 0.45
 MOST_MOMENTS = 100
-NEVER = math.inf
-
-
-@dataclass(slots=True, eq=False)
-class Card:
-    rank: str
-    at: float
-    confidence: float = 1.0
-    laid: bool = False
-    """The dealer's hand was seen to bring it."""
-    slot: int | None = None
-    """None for a card that was inferred from the dealer's hand alone."""
-
-
-@dataclass(slots=True)
-class Hand:
-    seat: int
-    cards: list[Card] = field(default_factory=list)
-    swept: float = NEVER
-    split: bool = False
-
-    def ranks(self, until: float = NEVER) -> list[str]:
-        return [card.rank for card in self.cards if card.at <= until]
-
-    @property
-    def revealed(self) -> float:
-        """For the dealer's hand: when the second card was shown."""
-        return self.cards[1].at if len(self.cards) > 1 else NEVER
-
-
-def result(hand: Hand, dealer: Hand, at: float = NEVER) -> Outcome | None:
-    """What the cards on the table at that time say, or None while they leave it open."""
-    ranks, against = hand.ranks(), dealer.ranks(at)
-    if UNREAD in ranks or len(ranks) < 2:
-        return None
-    if total(ranks).points > 21:
-        return "lose"
-    shown = len(against) > 1 and UNREAD not in against
-    if is_natural(ranks) and not hand.split:
-        return outcome(ranks, against) if shown else "blackjack"
-    if hand.swept < dealer.revealed:
-        return "surrender" if len(ranks) == 2 and not hand.split else None
-    return outcome(ranks, against, hand.split) if shown and len(against) == len(dealer.cards) else None
 
 
 class Ledger:
@@ -81,8 +37,38 @@ class Ledger:
         """In the order played."""
         return [hand for seat in sorted(self.seats) for hand in self.hands_of(seat)]
 
+    @property
+    def played_until(self) -> float:
+        """When a player last got a card."""
+        return max((hand.cards[-1].at for hand in self.hands), default=-NEVER)
+
     def hands_of(self, seat: int) -> list[Hand]:
         return sorted(self.seats.get(seat, {}).values(), key=attrgetter("revealed"))
+
+    def cards_of(self, seat: int) -> list[Card]:
+        return self.dealer.cards if seat == DEALER else [card for hand in self.hands_of(seat) for card in hand.cards]
+
+    def is_live(self, hand: Hand) -> bool:
+        """It is known to be one that the dealer has to beat."""
+        ranks = hand.ranks()
+        if hand.swept < self.dealer.revealed or UNREAD in ranks or len(ranks) < 2:
+            return False
+        return total(ranks).points <= 21 and (hand.split or not is_natural(ranks))
+
+    def is_dealer_short(self, hits_soft_17: bool | None) -> bool:
+        """Two cards show, another is due, and there is a hand to beat."""
+        ranks = self.dealer.ranks()
+        if UNREAD in ranks or len(ranks) < 2 or not dealer_must_draw(ranks, hits_soft_17):
+            return False
+        return any(map(self.is_live, self.hands))
+
+    def outcome(self, hand: Hand) -> Outcome | None:
+        """Where the dealer's second card was missed, every hand goes too early, as if it were surrendered."""
+        if (found := result(hand, self.dealer)) != "surrender" or self.dealer.revealed < NEVER:
+            return found
+        paid = any(act.kind == "pay" and act.seat == hand.seat for act in self.settlements)
+        unread = any(lay.seat == DEALER and self.played_until < lay.at < hand.swept for lay in self.lays)
+        return None if paid or unread or sum(result(each, self.dealer) == found for each in self.hands) > 1 else found
 
     def timeline(self) -> list[Moment]:
         """What is believed to have happened, oldest first."""
@@ -108,7 +94,7 @@ class Ledger:
             case "burn":
                 self._burn(event)
             case "sweep":
-                take_same_act(self.lays, event)
+                take_same_move(self.lays, event)
                 self._sweep(event)
             case _:
                 self._chips(event)
@@ -133,15 +119,45 @@ class Ledger:
         self.lays.remove(lay)
         insort(self._hand(lay.seat, lay.hand).cards, Card(UNREAD, lay.at, lay.confidence, True), key=attrgetter("at"))
 
+    def backdate(self, card: Card) -> bool:
+        """A card that came with no lay, or too late, may be one that was laid earlier and has been read at last."""
+        hand = None if card.laid and card.at <= self.dealer.revealed else self._holder(card)
+        if hand is None or hand is self.dealer:
+            return False
+        inferred = [each for each in hand.cards if each.slot is None]
+        lays = [lay for lay in self.lays if lay.seat == hand.seat and lay.at < min(card.at, self.dealer.revealed)]
+        if inferred:
+            hand.cards.remove(inferred[0])
+        elif lays:
+            self.lays.remove(lays[-1])
+        else:
+            return False
+        card.at, card.laid = inferred[0].at if inferred else lays[-1].at, True
+        hand.cards.sort(key=attrgetter("at"))
+        return True
+
+    def strike_out(self, card: Card, sign: float) -> None:
+        """In case the card was real after all, it stays as a lay with the confidence `sign`."""
+        self.cards = {slot: other for slot, other in self.cards.items() if other is not card}
+        if hand := self._holder(card):
+            hand.cards.remove(card)
+            self.lays.append(TableEvent("lay", card.at, seat=hand.seat, confidence=sign))
+        kept = {seat: {key: hand for key, hand in hands.items() if hand.cards} for seat, hands in self.seats.items()}
+        self.seats = {seat: hands for seat, hands in kept.items() if hands}
+
+    def _holder(self, card: Card) -> Hand | None:
+        hands = [self.dealer] + [hand for hands in self.seats.values() for hand in hands.values()]
+        return next((hand for hand in hands if card in hand.cards), None)
+
     def _lay(self, lay: TableEvent) -> None:
-        event = take_same_act(self._awaiting_lay, lay)
+        event = take_same_move(self._awaiting_lay, lay)
         if event is None:
             self.lays.append(lay)
         elif event.slot in self.cards:
             self.cards[event.slot].laid = True
 
     def _claim_lay(self, event: TableEvent) -> bool:
-        laid = take_same_act(self.lays, event) is not None
+        laid = take_same_move(self.lays, event) is not None
         if not laid:
             self._awaiting_lay.append(event)
         return laid
@@ -154,31 +170,23 @@ class Ledger:
         if event.kind == "down" and event.seat == DEALER:
             self.hole = event.at
             return
-        hand = self._hand(event.seat, event.hand)
-        hand.swept = NEVER
         if known:
             known.rank, known.confidence = event.rank, event.confidence
-            return
-        if (not laid or event.at > self.dealer.revealed) and (earlier := self._take_sign(hand, event)) is not None:
-            if not laid:
-                self._awaiting_lay.remove(event)
-            event, laid = event._replace(at=earlier), True
-        inferred = [card for card in hand.cards if card.slot is None and abs(card.at - event.at) < SAME_ACT_SECONDS]
+            if hand := self._holder(known):
+                hand.swept = NEVER
+        else:
+            self._add_card(event, laid)
+
+    def _add_card(self, event: TableEvent, laid: bool) -> None:
+        hand = self._hand(event.seat, event.hand)
+        hand.swept = NEVER
+        inferred = [card for card in hand.cards if card.slot is None and abs(card.at - event.at) < SAME_MOVE_SECONDS]
+        if hand is self.dealer and len(hand.cards) == 1 and all(len(each.cards) < 2 for each in self.hands):
+            inferred = [card for card in hand.cards if card.slot is None]  # It is too soon for a second card.
         if inferred:
             hand.cards.remove(inferred[0])
         self.cards[event.slot] = card = Card(event.rank, event.at, event.confidence, laid or bool(inferred), event.slot)
         insort(hand.cards, card, key=attrgetter("at"))
-
-    def _take_sign(self, hand: Hand, card: TableEvent) -> float | None:
-        """When a card that was not read was laid at this seat, if one was. It may have been read at last."""
-        inferred = [each.at for each in hand.cards if each.slot is None]
-        lays = [lay for lay in self.lays if lay.seat == card.seat and lay.at < min(card.at, self.dealer.revealed)]
-        if card.seat == DEALER or not (inferred or lays):
-            return None
-        if inferred:
-            return inferred[0]
-        self.lays.remove(lays[-1])
-        return lays[-1].at
 
     def _hand(self, seat: int, key: int) -> Hand:
         if seat == DEALER:
@@ -199,20 +207,18 @@ class Ledger:
             hands[key] = Hand(seat, [pair.cards.pop(0 if card is pair.cards[0] else 1)], split=True)
 
     def _burn(self, event: TableEvent) -> None:
-        """It was exposed by mistake. In case it was only lost from sight, its lay stays as a sign of a card."""
-        for hand in (self.dealer, *self.hands):
-            if len(hand.cards) > 1 and (card := self.cards.get(event.slot)) in hand.cards and card:
-                hand.cards.remove(card)
-                self.lays.append(TableEvent("lay", card.at, seat=hand.seat, confidence=1 - event.confidence))
+        """It was exposed by mistake, or only lost from sight."""
+        if (card := self.cards.get(event.slot)) and (hand := self._holder(card)) and len(hand.cards) > 1:
+            self.strike_out(card, 1 - event.confidence)
 
     def _sweep(self, event: TableEvent) -> None:
         hand = self.dealer if event.seat == DEALER else self.seats.get(event.seat, {}).get(event.hand)
-        if hand and hand.cards:
+        if hand and hand.cards and event.at > hand.cards[0].at:
             hand.swept = event.at
 
 
-def take_same_act(events: list[TableEvent], other: TableEvent) -> TableEvent | None:
+def take_same_move(events: list[TableEvent], other: TableEvent) -> TableEvent | None:
     for place, event in enumerate(events):
-        if event.seat == other.seat and abs(event.at - other.at) < SAME_ACT_SECONDS:
+        if event.seat == other.seat and abs(event.at - other.at) < SAME_MOVE_SECONDS:
             return events.pop(place)
     return None

@@ -6,7 +6,8 @@ from edge.domains.blackjack import accusations
 from edge.domains.blackjack.accusations import Accusation
 from edge.domains.blackjack.audit import Audit
 from edge.domains.blackjack.counting import UNREAD, total
-from edge.domains.blackjack.ledger import NEVER, Ledger, result, take_same_act
+from edge.domains.blackjack.hand import NEVER, Card, Hand, result
+from edge.domains.blackjack.ledger import SAME_MOVE_SECONDS, Ledger, take_same_move
 from edge.domains.blackjack.rules import Rules
 from edge.domains.blackjack.strategy import allowed_plays, best_play
 from edge.domains.blackjack.table_events import DEALER, TableEvent, doubt
@@ -19,6 +20,11 @@ RAISING_SECONDS = 1.0
 NEAR_MISS = 0.7
 """Up to this confidence a touch could prove nothing, and is no blemish on the round."""
 ODD_RAISE = 0.01
+SURE_CARD = 0.9
+STRUCK_OUT = 0.02
+"""The odds that a card which is taken for imagined was there."""
+MISTAKEN = {"pay": 0.7, "take": 0.7, "left": 3.0}
+"""Beside its doubt, the odds that a settlement which does not fit was really the one that does."""
 SURE_OF_STAND = 1e-4
 
 
@@ -41,7 +47,7 @@ class Narrator:
 
     def __init__(self, ledger: Ledger, rules: Rules, shoe_game: bool, trusting: bool) -> None:
         self._ledger, self._rules, self._shoe_game, self._trusting = ledger, rules, shoe_game, trusting
-        self._audit = Audit(ledger, rules)
+        self._audit = Audit(ledger, rules, trusting)
         self._told: set[int] = set()
         self._told_lays: list[TableEvent] = []
         """Those that were told as cards, which may yet be read."""
@@ -70,20 +76,31 @@ class Narrator:
         return []
 
     def _card(self, event: TableEvent) -> list[Symbol]:
-        hole = event.kind == "down" and event.seat == DEALER
         if event.slot in self._told:
             return []
-        if not hole:
-            self._told.add(event.slot)
-        if take_same_act(self._told_lays, event):
+        if event.kind == "down" and event.seat == DEALER:
+            return [] if take_same_move(self._told_lays, event) else [_plain(event, "hole")]
+        card = self._ledger.cards.get(event.slot)
+        late = card is not None and (card.at < event.at or self._ledger.backdate(card))
+        if card and not late and self._is_imagined(card, event.seat):
+            self._ledger.strike_out(card, STRUCK_OUT)
             return []
-        if hole:
-            return [_plain(event, "hole")]
+        self._told.add(event.slot)
+        if take_same_move(self._told_lays, event) or late:
+            return []
         if event.seat != DEALER:
-            late = event.slot in self._ledger.cards and self._ledger.cards[event.slot].at < event.at
-            return [] if late else [_plain(event, "card")]
+            return [_plain(event, "card")]
         earlier = sum(card.at < event.at for card in self._ledger.dealer.cards)
         return [self._draw(event) if earlier > 1 else _plain(event, ("up", "reveal")[earlier])]
+
+    def _is_imagined(self, card: Card, seat: int) -> bool:
+        """An unsure card that the dealer's hand did not bring, or brought with a surer one."""
+        if self._trusting or (card.confidence >= SURE_CARD and card.rank != UNREAD):
+            return False
+        beside = [other for other in self._ledger.cards_of(seat) if abs(other.at - card.at) < SAME_MOVE_SECONDS]
+        surest = max(beside, key=lambda other: other.confidence, default=card)
+        surest.laid |= card.laid
+        return surest is not card or not card.laid
 
     def _lay(self, lay: TableEvent) -> list[Symbol]:
         """A lay that no card explains. It is a card for certain only where the deal lacks one."""
@@ -91,7 +108,7 @@ class Narrator:
         if lay not in ledger.lays:
             return []
         if lay.seat != DEALER:
-            if sum(len(hand.cards) for hand in ledger.hands_of(lay.seat)) < 2 and lay.seat in ledger.stakes:
+            if len(ledger.cards_of(lay.seat)) < 2 and lay.seat in ledger.stakes:
                 ledger.infer_card(lay)
             return [Symbol(lay.seat, {"card": 1}, 0.1, lay.at)] if lay.seat in ledger.seats else []
         if not ledger.dealer.cards:
@@ -107,43 +124,46 @@ class Narrator:
         return any(at < hand.revealed + HOLE_WITHIN_SECONDS for hand in self._ledger.hands)
 
     def _draw(self, event: TableEvent) -> Symbol:
-        audit = self._audit
-        if not audit.overdrawn(audit.as_read()):
+        innocence = self._audit.overdraw()
+        if innocence is None:
             return _plain(event, "draw")
-        innocence = 0 if self._trusting else audit.innocence(audit.overdrawn, DEALER, event.at)
         accusation = accusations.overdraw(self._ledger.dealer, self._rules)
         return _disputed(_plain(event, "draw"), "draw_over", innocence, accusation)
 
     def _stand(self, event: TableEvent) -> list[Symbol]:
         """The dealer has stood once it is sure that the settling has begun."""
-        dealer, audit = self._ledger.dealer, self._audit
+        ledger, dealer = self._ledger, self._ledger.dealer
         if self._stand_doubt < SURE_OF_STAND or len(dealer.cards) < 2 or event.at < dealer.cards[-1].at:
             return []
-        if event.seat != DEALER and not any(audit.is_live(hand) for hand in self._ledger.hands_of(event.seat)):
+        if event.seat != DEALER and not any(map(ledger.is_live, ledger.hands_of(event.seat))):
             return []
         self._stand_doubt *= doubt(event.confidence)
         if self._stand_doubt >= SURE_OF_STAND:
             return []
         stand = Symbol(DEALER, {"stand": 1}, self._stand_doubt, event.at)
-        if not audit.short(audit.as_read()):
+        innocence = self._audit.short_stand()
+        if innocence is None:
             return [stand]
-        innocence = 0 if self._trusting else audit.innocence(audit.short, DEALER, event.at)
         return [_disputed(stand, "stand_short", innocence, accusations.stand_short(dealer, event.at))]
 
     def _settlement(self, act: TableEvent) -> list[Symbol]:
-        ledger, audit = self._ledger, self._audit
+        ledger = self._ledger
         hands = ledger.hands_of(act.seat)
         if not hands:
             return []
-        fault = audit.settlement_fault(audit.as_read(), act)
-        if fault is None:
-            early = act.at < ledger.dealer.revealed and act.kind == "pay"
-            side_bet = early and result(hands[0], ledger.dealer, act.at) != "blackjack"
-            return [_plain(act, "count" if side_bet else act.kind)]
-        innocence = 0.0
-        if not self._trusting:
-            innocence = audit.innocence(lambda cards: audit.settlement_fault(cards, act) == fault, act.seat, act.at)
-        return [_disputed(_plain(act, act.kind), fault, innocence, accusations.settlement(fault, act, ledger))]
+        if found := self._audit.settlement(act):
+            fault, innocence = found
+            innocence += 0 if self._trusting else MISTAKEN[act.kind] * doubt(act.confidence)
+            accusation = accusations.settlement(fault, act, ledger)
+            return [_disputed(_plain(act, act.kind), fault, min(innocence, 1), accusation)]
+        return [_plain(act, "count" if self._pays_side_bet(act, hands[0]) else act.kind)]
+
+    def _pays_side_bet(self, act: TableEvent, hand: Hand) -> bool:
+        """It is too soon for the wager, unless that is a natural or the dealer's second card went unread."""
+        ledger = self._ledger
+        if act.kind != "pay" or act.at >= ledger.dealer.revealed or hand.is_natural:
+            return False
+        return not any(lay.seat == DEALER and ledger.played_until < lay.at < act.at for lay in ledger.lays)
 
     def _sweep(self, event: TableEvent) -> list[Symbol]:
         """Only a sweep in mid-round says anything about the hand."""
@@ -173,10 +193,11 @@ class Narrator:
         ledger, hands = self._ledger, self._ledger.hands_of(event.seat)
         if event.kind in ("handle", "switch") and not self._shoe_game:
             return False
-        if not hands or event.at < min(card.at for card in ledger.cards.values()) + FIRST_CARD_GRACE_SECONDS:
+        first = min((card.at for card in ledger.cards.values()), default=NEVER)
+        if event.at < first + FIRST_CARD_GRACE_SECONDS or all(hand.swept <= event.at for hand in hands):
             return False
-        if event.at < ledger.dealer.revealed:
-            return any(event.at < hand.swept for hand in hands)
+        if event.at < ledger.dealer.revealed or event.at < ledger.dealer.cards[-1].at:
+            return True
         if any(result(hand, ledger.dealer) in ("push", None) for hand in hands):
             return False
         return event.at < accusations.passed_at(event.seat, ledger)

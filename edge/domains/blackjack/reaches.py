@@ -8,7 +8,7 @@ from edge.domains.blackjack.layout import Layout
 from edge.domains.blackjack.piles import Piles
 from edge.domains.blackjack.table_events import DEALER, TableEvent, ramp
 from edge.extraction.sight import Hand
-from edge.native.stops import Stop
+from edge.native.trails import Stop
 from edge.objects.chips.stack import Stack
 
 LEAST_STOP_SECONDS, SURE_STOP_SECONDS = 0.1, 0.33

@@ -6,7 +6,8 @@ from edge.domains.blackjack import accusations
 from edge.domains.blackjack.accusations import Accusation
 from edge.domains.blackjack.events import Move
 from edge.domains.blackjack.grammar import Group
-from edge.domains.blackjack.ledger import NEVER
+from edge.domains.blackjack.hand import NEVER
+from edge.domains.blackjack.ledger import Ledger
 from edge.domains.blackjack.narrator import Symbol
 from edge.domains.blackjack.round import HOLD_SECONDS, SAME_ACT_SECONDS, House, Round
 from edge.domains.blackjack.setup_check import SetupCheck
@@ -62,8 +63,10 @@ class Referee:
             return []
         told = self._alerts(self.round.advance(now), self.round, now)
         over = self._over_at(self.round)
-        if now >= over:
-            return told + self._close(now)
+        if now >= over and self.round.ending:
+            told += self._alerts(self.round.advance(NEVER), self.round, now)
+        if now >= over and not told:  # An alert and the round's record are too much for one frame.
+            return self._close(now)
         self.due = min(self.round.due, over)
         return told
 
@@ -85,7 +88,7 @@ class Referee:
         new_card = event.kind in ("card", "down") and not (self.round and event.slot in self.round.ledger.cards)
         if new_card and event.at < self._gathering_until:
             return []
-        if event.kind == "sweep" and self.round and event.at > self.round.ledger.dealer.revealed:
+        if event.kind == "sweep" and self.round and self._is_gathering(self.round.ledger, event):
             self._gathering_until = event.at + GATHERING_SECONDS * (event.confidence > 0.85)
         if new_card and self.round and self._begins_the_next(self.round, event):
             told = self._close(now)
@@ -96,6 +99,11 @@ class Referee:
             self.due = min(self.round.due, self._over_at(self.round) if event.kind == "sweep" else self.due)
         self._between.append(event)
         return told
+
+    def _is_gathering(self, ledger: Ledger, sweep: TableEvent) -> bool:
+        """The dealer's own cards do not go first while another is due."""
+        drawing = sweep.seat == DEALER and ledger.is_dealer_short(self._house.rules.dealer_hits_soft_17)
+        return sweep.at > ledger.dealer.revealed and not drawing
 
     def _begins_the_next(self, game: Round, card: TableEvent) -> bool:
         if card.seat == DEALER or not game.ending:

@@ -9,10 +9,13 @@ from edge.domains.blackjack.accusations import FAMILY, Accusation
 from edge.domains.blackjack.counting import UNREAD
 from edge.domains.blackjack.events import HandRecord, Move, RoundEvent, Verdict
 from edge.domains.blackjack.grammar import RECOVERY, Group, shipped_grammar, under_rules
-from edge.domains.blackjack.ledger import NEVER, Ledger, result
+from edge.domains.blackjack.hand import NEVER
+from edge.domains.blackjack.ledger import Ledger
 from edge.domains.blackjack.narrator import Narrator, Symbol
+from edge.domains.blackjack.odds import dealers_play
 from edge.domains.blackjack.rules import Rules
 from edge.domains.blackjack.table_events import DEALER, TableEvent
+from edge.domains.blackjack.turns import in_turn
 from edge.models.grammar import Grammar
 from edge.models.grammar_parser import Recovery
 from edge.models.grammar_tree import Parse
@@ -38,7 +41,9 @@ class House:
 
     @classmethod
     def of(cls, rules: Rules, shoe_game: bool = True, grammar: Grammar | None = None, recover: bool = True) -> Self:
-        return cls(rules, under_rules(grammar or shipped_grammar(), rules), shoe_game, RECOVERY if recover else None)
+        grammar = under_rules(grammar or shipped_grammar(), rules)
+        _ = grammar.tables, dealers_play(rules.dealer_hits_soft_17)  # Worked out now, so that no frame waits for them.
+        return cls(rules, grammar, shoe_game, RECOVERY if recover else None)
 
 
 class Round:
@@ -115,7 +120,7 @@ class Round:
         for group in groups:
             group.read(symbol)
             self._judge(group)
-        self.expects_cards = tuple(seat for seat, group in self.groups.items() if group.expects_card())
+        self.expects_cards = tuple(seat for seat, group in self.groups.items() if group.expects_card)
 
     def _group(self, seat: int) -> Group:
         if seat not in self.groups:
@@ -130,9 +135,9 @@ class Round:
                 self.proved.append(accusation)
 
     def _record(self, parses: dict[int, Parse], now: float) -> RoundEvent:
-        ledger = self.ledger
-        hands = [HandRecord(seat=h.seat, cards=h.ranks(), outcome=result(h, ledger.dealer)) for h in ledger.hands]
-        sweeps = [hand.swept for hand in (ledger.dealer, *ledger.hands) if hand.swept < NEVER]
+        ledger, played = self.ledger, self.ledger.hands
+        hands = [HandRecord(seat=hand.seat, cards=hand.ranks(), outcome=ledger.outcome(hand)) for hand in played]
+        sweeps = [hand.swept for hand in (ledger.dealer, *played) if hand.swept < NEVER]
         verdict = self._verdict(parses, hands)
         whole = [parse for parse in parses.values() if not parse.repairs and verdict in ("clean", "repaired")]
         return RoundEvent(
@@ -142,7 +147,7 @@ class Round:
             verdict=verdict,
             dealer=ledger.dealer.ranks(),
             hands=hands,
-            moves=sorted([*filter(self._is_in_turn, self.moves), *self._moves(parses)], key=lambda move: move.at),
+            moves=sorted([*in_turn(self.moves, ledger), *self._moves(parses)], key=lambda move: move.at),
             bets={seat: amount for seat, amount in sorted(ledger.stakes.items()) if amount and seat in ledger.seats},
             parses=[" ".join(step.terminal for step in parse.steps if step.terminal) for parse in whole],
         )
@@ -159,24 +164,6 @@ class Round:
         unsure = any(hand.outcome is None or UNREAD in hand.cards for hand in hands)
         doubted = any(group.doubted for group in self.groups.values())
         return "repaired" if repairs or unsure or doubted or UNREAD in self.ledger.dealer.ranks() else "clean"
-
-    def _is_in_turn(self, signal: Move) -> bool:
-        """A hand that wags at any other time is only fidgeting."""
-        if signal.seat is None:
-            return True
-        ledger = self.ledger
-        later = [
-            (card.at, hand.seat)
-            for hand in (ledger.dealer, *ledger.hands)
-            for card in hand.cards
-            if card.at > signal.at
-        ]
-        if not later or len(ledger.dealer.ranks(signal.at)) != 1:
-            return False
-        if any(seat != DEALER and seat < signal.seat for _, seat in later):
-            return False
-        goes_on = min(later)[1] == signal.seat
-        return goes_on if signal.name == "hit" else not goes_on or len(ledger.hands_of(signal.seat)) > 1
 
     def _moves(self, parses: dict[int, Parse]) -> list[Move]:
         return [

@@ -11,7 +11,7 @@ from edge.domains.blackjack.table_events import TableEvent, ramp
 from edge.domains.blackjack.visits import Visits
 from edge.extraction.sight import Sight
 from edge.geometry import Box
-from edge.native.stops import Stop
+from edge.native.trails import Stop
 from edge.objects.chips.stack import Stack
 from edge.objects.chips.tracker import ChipTracker
 
@@ -19,17 +19,20 @@ CALM_SECONDS = 0.3
 """A visit's changes are gathered for this long, so that a second stack is not taken for a touch of the first.
 While no stack has come or gone, it is twice as long."""
 LONGEST_VISIT_SECONDS = 2.5
-_STATE = attrgetter("id", "changes", "disturbed")
+_STATE = attrgetter("changes", "disturbed")
 
 
 class Spots:
     def __init__(self, layout: Layout, arms: Arms, visits: Visits) -> None:
         self._layout, self._arms, self._visits = layout, arms, visits
         self._spots = {seat: Spot(seat, area) for seat, area in layout.bets.items()}
-        self._seats: dict[int, int | None] = {}
-        """By stack."""
-        self._states: list[tuple[int, int, float | None]] = []
-        self._by_seat: dict[int, list[Stack]] = {}
+        self._seats: dict[int, int] = {}
+        """By stack; 0 for one that is on no spot."""
+        self._last_of: tuple[int, int] = 0, 0
+        """The number of stacks and the newest one's id: if both are the same, so are the stacks."""
+        self._by_seat: dict[int, list[Stack]] = {seat: [] for seat in self._spots}
+        self._on_spots: list[Stack] = []
+        self._states: list[tuple[int, float | None]] = []
         self._restless: set[int] = set()
         """The seats whose spots need a look even if no stack changes."""
         self._locked_at = inf
@@ -68,31 +71,38 @@ class Spots:
                 self._restless.add(spot.seat)
 
     def step(self, chips: ChipTracker, sight: Sight) -> list[TableEvent]:
-        states = list(map(_STATE, chips.stacks))
+        stacks = chips.stacks
+        states = list(map(_STATE, self._on_spots))
         if states != self._states:
-            self._sort(chips.stacks, set(states).symmetric_difference(self._states))
+            changes = zip(self._on_spots, states, self._states, strict=True)
+            self._restless.update([self._seats[stack.id] for stack, now, before in changes if now != before])
             self._states = states
+        if (last_of := (len(stacks), stacks[-1].id if stacks else 0)) != self._last_of:
+            self._last_of = last_of
+            self._sort(stacks)
+        if not self._restless:
+            return []
         events: list[TableEvent] = []
         for seat in sorted(self._restless):
             events += self._watch(self._spots[seat], chips, sight)
         return events
 
-    def _sort(self, stacks: list[Stack], changed: set[tuple[int, int, float | None]]) -> None:
-        before = self._seats
-        if before.keys() != {stack.id for stack in stacks}:
-            self._seats = {s.id: before[s.id] if s.id in before else self._seat_of(s) for s in stacks}
-            self._by_seat = {seat: [] for seat in self._spots}
-            for stack in stacks:
-                if seat := self._seats[stack.id]:
-                    self._by_seat[seat].append(stack)
-        self._restless.update(filter(None, [before.get(key) or self._seats.get(key) for key, _, _ in changed]))
+    def _sort(self, stacks: list[Stack]) -> None:
+        self._seats = {s.id: self._seats[s.id] if s.id in self._seats else self._seat_of(s) for s in stacks}
+        self._on_spots = [stack for stack in stacks if self._seats[stack.id]]
+        self._states = list(map(_STATE, self._on_spots))
+        by_seat: dict[int, list[Stack]] = {seat: [] for seat in self._spots}
+        for stack in self._on_spots:
+            by_seat[self._seats[stack.id]].append(stack)
+        self._restless.update([seat for seat, here in by_seat.items() if here != self._by_seat[seat]])
+        self._by_seat = by_seat
 
-    def _seat_of(self, stack: Stack) -> int | None:
+    def _seat_of(self, stack: Stack) -> int:
         seat = self._layout.nearest_bet(stack.centre)
-        return seat if self._layout.bets[seat].outside(stack.centre) < 2.5 * stack.radius else None
+        return seat if self._layout.bets[seat].outside(stack.centre) < 2.5 * stack.radius else 0
 
     def _watch(self, spot: Spot, chips: ChipTracker, sight: Sight) -> Iterable[TableEvent]:
-        here, t = self._by_seat.get(spot.seat, []), sight.frame.t
+        here, t = self._by_seat[spot.seat], sight.frame.t
         _notice(spot, here, t)
         if spot.disturbed is None:
             self._restless.remove(spot.seat)

@@ -66,4 +66,10 @@ def ramp(value: float, none: float, full: float) -> float:
 def doubt(confidence: float) -> float:
     """The odds that an event of this confidence did not happen. On video, true ones are nearly all above 0.95."""
     against = (1 - confidence) / max(confidence, 0.1)
-    return min(2e-5 + 3 * against**3, 0.03)
+    return min(2e-5 + 3 * against**3, 0.3)
+
+
+def misreading(confidence: float) -> float:
+    """The odds that a card of this confidence has another rank. Under 0.8, the reading says next to nothing."""
+    against = (1 - confidence) / max(confidence, 0.1)
+    return min(2.4e-4 + 1500 * against**4, 30)

@@ -8,34 +8,29 @@ from edge.domains.blackjack.layout import Layout
 from edge.domains.blackjack.lays import Lays
 from edge.domains.blackjack.piles import Piles
 from edge.domains.blackjack.reaches import Reaches
+from edge.domains.blackjack.signalling import Signalling
 from edge.domains.blackjack.signals import Signals
 from edge.domains.blackjack.spots import Spots
 from edge.domains.blackjack.table_events import DEALER, TableEvent
 from edge.domains.blackjack.visits import Visits
 from edge.extraction.sight import Sight
-from edge.geometry import Box
-from edge.objects.actions.tracker import Match
 from edge.scene.scene import Scene
 
 LOOK_EVERY_SECONDS = 0.099
 """Hands are followed in every frame; cards and chips change too slowly to need it."""
 HIDDEN_SHARE, HIDDEN_SECONDS = 0.9, 5.0
 RELOADED_SHARE = 0.25
-SIGNAL_WITHIN = 2.0
-"""In sizes of the bet zone."""
 
 
 class Watcher:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, signals: Signals) -> None:
         self.layout = layout
         self._arms = Arms(layout)
         self._lays, self._approaches = Lays(layout, self._arms), Approaches(layout)
         self._piles = Piles(layout, self._arms, self._lays)
         self.spots = Spots(layout, self._arms, Visits(self._arms, self._approaches))
         self._reaches = Reaches(layout, self._piles)
-        self._signals = Signals()
-        self._signalling: set[int] = set()
-        self._signal_places = self._where_signals_count()
+        self._signalling = Signalling(layout, self._piles, signals)
         self._next_look = self._next_cover_look = 0.0
         self._last_clear = dict.fromkeys(layout.cards, 0.0)
         self._last_card = dict.fromkeys(layout.cards, 0.0)
@@ -48,16 +43,14 @@ class Watcher:
             if stop.who != DEALER:
                 self.spots.stopped(stop)
                 events += self._reaches.stopped(stop)
-        for match in self._signals.step(t, [hand for hand in sight.hands if hand.id in self._signalling]):
-            events += self._signal(match)
         if sight.changes:
             events += self._lays.step(sight.changes, self._piles.width, t)
             if not self._piles.piles:
                 events += self._reloading(sight)
-        if t >= self._next_look:
+        if looks := t >= self._next_look:
             self._next_look = t + LOOK_EVERY_SECONDS
             self._look(scene, events)
-        return events
+        return events + self._signalling.step(t, sight.hands, looks)
 
     def _look(self, scene: Scene, events: list[TableEvent]) -> None:
         """Adds to the frame's events."""
@@ -66,16 +59,10 @@ class Watcher:
         events += self.spots.step(scene.chips, sight)
         if (of_cards := self._piles.step(scene.cards.cards, t)) is not None:
             events += self._with_bets_left(of_cards)
-            self._signal_places = self._where_signals_count()
+            self._signalling.piles_changed()
         events += self._reaches.step(scene.chips.stacks, events, t)
         if t >= self._next_cover_look:
             events += self._cover(sight)
-        self._signalling = set()
-        for hand in sight.hands:
-            x, y = hand.centre
-            for left, top, right, bottom in self._signal_places:
-                if left <= x < right and top <= y < bottom:
-                    self._signalling.add(hand.id)
 
     def _with_bets_left(self, of_cards: list[TableEvent]) -> Iterator[TableEvent]:
         last_sweeps = {event.seat: event for event in of_cards if event.kind == "sweep" and event.seat != DEALER}
@@ -85,24 +72,6 @@ class Watcher:
                 self._last_card[event.seat] = event.at
             if event is last_sweeps.get(event.seat) and not self._piles.holds(event.seat):
                 yield from self.spots.left(event, max(self._last_card[event.seat], self._last_card[DEALER]))
-
-    def _where_signals_count(self) -> list[Box]:
-        """Before the dealer when no cards are out, and at the spots while their hands are being played."""
-        live, layout = self._piles.live, self.layout
-        if not live:
-            return [layout.cards[DEALER].box.grown(layout.cards[DEALER].size)]
-        if not self._piles.in_play:
-            return []
-        bets = [layout.bets[pile.seat] for pile in live if pile.seat != DEALER and len(pile.slots) > 1]
-        return [Box.around(bet.centre, SIGNAL_WITHIN * bet.size) for bet in bets]
-
-    def _signal(self, match: Match) -> Iterator[TableEvent]:
-        who, at = self.layout.owner(match.centre, match.entry), (match.start + match.end) / 2
-        if match.name == "clear_hands":
-            if who == DEALER and not self._piles.live:
-                yield TableEvent("clear", at)
-        elif who != DEALER:
-            yield TableEvent("hit" if match.name == "hit" else "stand", at, who, self.layout.nearest_bet(match.centre))
 
     def _reloading(self, sight: Sight) -> Iterator[TableEvent]:
         """Between rounds, much of the shoe looks different: shuffled cards have gone into it."""

@@ -1,7 +1,7 @@
 """Recognises learned actions in the motion of hands."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from edge.extraction.sight import Hand
@@ -98,9 +98,9 @@ class ActionTracker:
         self._judge = Judge(library)
         self._hands: dict[int, Recogniser] = {}
 
-    def step(self, t: float, hands: Iterable[Hand], poses: Mapping[int, Pose]) -> list[Match]:
+    def step(self, t: float, hands: Sequence[Hand], poses: Mapping[int, Pose]) -> list[Match]:
         """`poses` has the article that each hand is in contact with, by the hand's id."""
-        if not self._judge.actions:
+        if not (self._judge.actions and (hands or self._hands)):
             return []
         lost = [id_ for id_, each in self._hands.items() if each.trail.is_lost(t)]
         matches = self._end(lost) if lost else []

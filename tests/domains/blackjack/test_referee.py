@@ -1,11 +1,14 @@
 """The referee on the simulator's rounds, told as table events."""
 
+from random import Random
+from typing import get_args
+
 import pytest
 
 from edge.domains.blackjack.referee import Referee
 from edge.domains.blackjack.round import House
 from edge.domains.blackjack.rules import Rules
-from edge.domains.blackjack.table_events import TableEvent
+from edge.domains.blackjack.table_events import Kind, TableEvent
 from edge.simulator.game.acts import MOVES, RULES
 from edge.simulator.game.game import Game
 from edge.simulator.game.players import Player
@@ -201,3 +204,60 @@ def test_statistics_tell_the_players_apart():
     assert [seat.risk for seat in report.seats if seat.seat != 2] == ["low", "low", "high"]
     assert [seat.follows_count > 0.5 for seat in report.seats] == [False, True, False, False]
     assert not of_type(said, "alert")
+
+
+def without(events, seat, *kinds):
+    return [event for event in events if not (event.seat == seat and event.kind in kinds)]
+
+
+def test_a_natural_that_is_collected_after_its_payment_was_missed_is_no_pinch():
+    game = table(16).round(move="natural")
+    seat = next(move.seat for move in game.moves if move.name == "natural")
+    reveal = [event for event in told([game]) if event.kind == "card" and event.seat == 0][1]
+    collected = TableEvent("pinch", reveal.at + 0.3, seat, seat, 0.999)
+    assert not of_type(judge([*without(told([game]), seat, "pay", "pinch"), collected]), "alert")
+
+
+def test_a_card_whose_lay_was_missed_still_proves_a_wrong_payment():
+    game = table(17)
+    for played in (game.round(cheat="loser_paid") for _ in range(8)):
+        events = [event._replace(confidence=0.999) for event in told([played])]
+        events.remove(next(e for e in events if e.kind == "lay" and e.seat == played.violations[0].seat))
+        assert [alert.rule for alert in of_type(judge(events), "alert")] == ["loser_paid"]
+
+
+def test_an_unsure_card_that_no_hand_brought_is_struck_out():
+    game = table(18).round()
+    (event,) = of_type(judge([*told([game]), TableEvent("card", game.start + 7.3, 0, 0, 0.5, 0, 999, "9")]), "round")
+    assert event.dealer == game.dealer_ranks
+
+
+def test_hands_are_not_called_surrendered_when_the_dealers_second_card_was_missed():
+    game = table(20).round()
+    events = told([game])
+    up = next(event for event in events if event.kind == "card" and event.seat == 0)
+    (event,) = of_type(judge([*without(events, 0, "card"), up]), "round")
+    assert len([hand for hand in game.hands if len(hand.cards) == 2]) > 1
+    assert "surrender" not in [hand.outcome for hand in event.hands]
+
+
+def test_a_repeated_signal_counts_once():
+    game = table(14).round()
+    events = told([game])
+    again = [event._replace(at=event.at + 0.1) for event in events if event.kind in ("hit", "stand")]
+    assert again
+    assert of_type(judge(events + again), "round")[0].moves == of_type(judge(events), "round")[0].moves
+
+
+def test_no_jumble_of_events_breaks_the_referee():
+    kinds = [kind for kind in get_args(Kind) if kind != "blind"] + ["card"] * 10 + ["lay"] * 4
+    chance, rounds = Random(0), 0
+    for _ in range(150):
+        events = []
+        for step in range(40):
+            kind, slot = chance.choice(kinds), chance.randrange(14)
+            seat = slot % 3 if kind in ("card", "down", "part", "burn", "switch", "lay", "sweep") else 1 + slot % 2
+            hand, rank = chance.choice((0, 0, 1, 2)), chance.choice("A88K5?")
+            events.append(TableEvent(kind, step * 0.7, 0, seat, chance.choice((0, 0.4, 0.9, 1, 1)), hand, slot, rank))
+        rounds += len(verdicts(judge(events)))
+    assert rounds > 100

@@ -2,14 +2,14 @@ from edge.domains.blackjack.signals import Signals
 from training.signals import swinging, table
 
 
-def found(frames):
+def found(frames, cards_out=False):
     signals = Signals()
-    return [match for t, hands in frames for match in signals.step(t, hands)] + signals.finish()
+    return [match for t, hands in [*frames, (frames[-1][0] + 1, [])] for match in signals.step(t, hands, cards_out)]
 
 
 def test_taps_are_hits_and_waves_are_stands():
     for frames, (span,) in map(swinging, range(500, 512)):
-        assert [match.name for match in found(frames)] == [span.name]
+        assert [match.name for match in found(frames, cards_out=True)] == [span.name]
 
 
 def test_clearing_takes_both_hands():

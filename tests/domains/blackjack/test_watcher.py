@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from edge.domains.blackjack.layout import Layout
+from edge.domains.blackjack.signals import Signals
 from edge.domains.blackjack.table_events import DEALER
 from edge.domains.blackjack.watcher import Watcher
 from edge.extraction.sight import Hand, Sight
@@ -35,7 +36,7 @@ def zones(bets=BETS):
 
 class Table:
     def __init__(self):
-        self.watcher = Watcher(Layout(zones(), SIDE, SIDE))
+        self.watcher = Watcher(Layout(zones(), SIDE, SIDE), Signals())
         self.cards, self.stacks, self.heard, self.t, self.ids = [], [], [], 0.0, count(1)
 
     def wait(self, seconds, hand=None, arm=True):
@@ -176,3 +177,12 @@ def test_a_bet_that_outlasts_its_cards_is_left(table):
     table.cards.clear()
     table.wait(0.5)
     assert table.said("sweep", "left") == [("sweep", 1), ("left", 1)]
+
+
+def test_an_arm_from_the_rail_that_is_not_made_out_at_first_gets_another_look(table):
+    resting, reaching = (Hand(99, (x, y + 80), (x, y), 40, ENTRIES[1], (0, 0)) for x, y in ((830, 850), TRAY))
+    table.wait(0.3, resting)
+    table.wait(0.15, reaching, arm=False)
+    table.wait(0.5, reaching)
+    table.wait(0.5)
+    assert table.said("tray") == [("tray", 1)]

@@ -1,6 +1,9 @@
+import cv2
+import numpy as np
 import pytest
 
 from edge.domains.blackjack.zones import table_faults
+from edge.native.boxes import Polygon
 from edge.scene.zones import Zone
 
 SQUARE = [(0.1, 0.1), (0.2, 0.1), (0.2, 0.2), (0.1, 0.2)]
@@ -34,3 +37,9 @@ def test_each_fault_is_named(roles, message):
 
 def test_a_zone_must_enclose_something():
     assert "encloses nothing" in table_faults([Zone(role="tray", polygon=[(0, 0), (0.5, 0.5), (1, 1)])])[0]
+
+
+def test_distances_from_a_hollow_polygon_agree_with_opencv():
+    corners = np.array([(0, 0), (90, 10), (90, 10), (100, 80), (50, 30), (10, 90)], np.float32)
+    for point in np.random.default_rng(0).integers(-20, 120, (300, 2)).astype(float).tolist():
+        assert Polygon(corners).outside(point) == pytest.approx(-cv2.pointPolygonTest(corners, point, True), abs=1e-4)

@@ -1,11 +1,12 @@
-"""Finds where hands stop. Distances are in the hands' own radii."""
+# Finds where hands stop. Distances are in the hands' own radii.
 
 from libc.math cimport sqrt
 
-cdef double STILL = 0.6
+cdef double STOPPED = 0.6
 cdef double RESTING = 0.2
 cdef double FARTHEST = 4.0
 cdef double GRIP = 0.8  # things are held a little short of the farthest fingertip
+cdef int LOOK_AGAIN = 3
 cdef double LOST_SECONDS = 0.25
 cdef double LONG_SECONDS = 1.0
 
@@ -79,28 +80,28 @@ cdef class Stops:
         self.current, self.new_arm = {}, new_arm
 
     def step(self, list hands, double t):
-        cdef list begun = [], ended = []
+        cdef list to_check = [], ended = []
         cdef Stop stop
         for hand in hands:
             stop = self.current.get(hand.id)
             if stop is None:
                 self.current[hand.id] = begin(t, hand, self.new_arm(hand))
-            elif apart(hand.centre, stop.x, stop.y) >= STILL * <double>hand.radius:
+            elif apart(hand.centre, stop.x, stop.y) >= STOPPED * <double>hand.radius:
                 report(stop, ended)
                 self.current[hand.id] = begin(t, hand, stop.arm)
             else:
                 stop.end = t
                 if not stop.reported:
                     stop.add(hand)
-                    if len(stop.poses) == 2:
-                        begun.append(stop)
+                    if len(stop.poses) == 2 or (len(stop.poses) % LOOK_AGAIN == 2 and stop.trust < 1):
+                        to_check.append(stop)
                     if t - stop.start >= LONG_SECONDS:
                         report(stop, ended)
         if len(self.current) > len(hands):
             for key, stop in list(self.current.items()):
                 if t - stop.end > LOST_SECONDS:
                     report(self.current.pop(key), ended)
-        return begun, ended
+        return to_check, ended
 
 
 def near(stops, place, double since, double until):

@@ -1,4 +1,4 @@
-"""Distances from a point to polygons and to rays. Points are pairs, (x, y)."""
+# Distances from a point to polygons and to rays. Points are pairs, (x, y).
 
 from libc.math cimport INFINITY, sqrt
 

@@ -1,4 +1,4 @@
-"""Cuts a path of complex points into steps of equal length."""
+# Cuts a path of complex points into steps of equal length.
 
 from libc.math cimport sqrt
 

@@ -1,3 +1,0 @@
-from edge.geometry import Array
-
-def resample(path: Array, steps: Array) -> tuple[complex, float, float]: ...
