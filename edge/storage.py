@@ -1,6 +1,7 @@
 """Files that are whole after a power cut."""
 
 import os
+import re
 import tempfile
 from pathlib import Path
 
@@ -25,7 +26,7 @@ def write_atomically(path: Path, data: bytes) -> None:
 def why_unreadable(path: Path, error: OSError) -> str:
     """The system's reason, or the likelier one for a file that came from Windows. It does not quote the path."""
     if isinstance(error, FileNotFoundError):
-        if "\\" in str(path) or not str(path).isprintable():
+        if re.search(r"[\\\b\t\n\f\r]", str(path)):  # TOML turns the \t of "certs\table.pem" into a tab.
             return "the path has a backslash, where Linux needs /"
         names = {other.name.lower() for other in path.parent.glob("*")}
         if f"{path.name.lower()}.txt" in names:
