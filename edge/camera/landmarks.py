@@ -20,6 +20,7 @@ TOLERANCE = 0.7
 """Pixels by which a landmark may miss the common motion."""
 UNMOVED_SHARE = 0.7
 MAX_TRACKED = 60
+GRAIN_MISMATCH = 0.15
 COARSE = 5
 SEARCH = 12
 """How far a lost view is looked for, in coarse pixels."""
@@ -119,6 +120,16 @@ def search(reference: Thumbnail, now: Thumbnail) -> Match:
     scores = cv2.matchTemplate(np.pad(new, SEARCH), old, cv2.TM_CCORR)
     found = match(reference, now, Motion(slide=COARSE * (complex(*cv2.minMaxLoc(scores)[3]) - SEARCH * (1 + 1j))), 1)
     return found if spread(found.points, now) >= MIN_SPREAD / 2 else Match(Motion(), found.points[:0])
+
+
+def grain_in_place(reference: Thumbnail, now: Thumbnail, expected: Motion) -> float:
+    """The share of the picture whose fine detail is where it was. The grain of wood has that, but no corners."""
+    turn, slide = expected
+    motion = np.array([[turn.real, -turn.imag, slide.real], [turn.imag, turn.real, slide.imag]])
+    moved = cv2.warpAffine(reference.relief, motion, now.luma.shape[::-1], borderValue=(128,))
+    old, new = (each - np.float32(128) for each in (moved, now.relief))
+    differences, energies = (cv2.blur(each, (CELL, CELL)) for each in ((old - new) ** 2, old**2 + new**2))
+    return float(np.mean(differences < GRAIN_MISMATCH * energies))
 
 
 def _consensus(points: Array, found: Array, expected: Motion) -> Match:

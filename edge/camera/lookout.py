@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from edge.camera.frame import Frame
-from edge.camera.landmarks import Match, Thumbnail, is_rich, match, search
+from edge.camera.landmarks import Match, Thumbnail, grain_in_place, is_rich, match, search
 from edge.camera.probes import Edges
 from edge.camera.view import SIDE, Motion, View
 from edge.geometry import Array
@@ -18,7 +18,7 @@ DRIFT, JOLT, MOST_DRIFT = 0.003 * SIDE, 0.015 * SIDE, 0.03 * SIDE
 """Less than DRIFT is ignored. More than JOLT at once, or MOST_DRIFT in all, is a move."""
 BLURRED = 0.5
 """The share of the reference's sharpness under which the picture is blurred."""
-ALIKE, UNCHANGED = 0.7, 0.8
+ALIKE, UNCHANGED, SAME_GRAIN = 0.7, 0.8, 0.4
 STALE_SHARE, STALE_S = 0.5, 20.0
 """With under this share of its landmarks in sight for so long, the reference is taken again."""
 CLOSE_LOOK_S = 30.0
@@ -113,13 +113,22 @@ class Lookout:
             return "dark"
         detailed = len(now.landmarks) > len(reference.landmarks) / 2
         sharp = detailed and Edges(frame, now.landmarks).sharpness > BLURRED * view.sharpness
-        if _likeness(now, reference) > ALIKE:
+        alike = _likeness(now, reference) > ALIKE
+        same_grain = sharp and grain_in_place(reference, now, view.since) > SAME_GRAIN
+        if alike and not same_grain:
             return "moved" if sharp else "blurred"
-        if (np.abs(now.coarse - reference.coarse) < 6).mean() > UNCHANGED:
-            # The table is the same, and the landmarks were only things on it.
-            self.view = self._reference = None
+        if same_grain or (np.abs(now.coarse - reference.coarse) < 6).mean() > UNCHANGED:
+            self._replace_reference(frame, now, view, sharp)
             return "ok"
         return "moved" if detailed else "covered"
+
+    def _replace_reference(self, frame: Frame, now: Thumbnail, view: View, sharp: bool) -> None:
+        """The table is the same, and the landmarks were only things on it."""
+        if sharp and is_rich(now.landmarks, now):
+            self._adopt(frame, now, now.landmarks, view.drift)
+        else:
+            self.view = self._reference = None
+            self._close_look = frame.t + PLAIN_RETRY_S
 
 
 def _likeness(now: Thumbnail, reference: Thumbnail) -> float:

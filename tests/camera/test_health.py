@@ -119,6 +119,20 @@ def test_a_plain_desk_whose_things_are_cleared_away():
     assert camera.show(plain, 8) == []
 
 
+def test_a_wooden_desk_whose_things_are_rearranged():
+    streaks = np.random.default_rng(0).integers(60, 110, (60, 5), np.uint8)
+    wood = cv2.cvtColor(cv2.resize(streaks, (640, 360), interpolation=cv2.INTER_CUBIC), cv2.COLOR_GRAY2BGR)
+    before, after = wood.copy(), wood.copy()
+    for seed, desk in enumerate((before, after)):
+        for x, y in np.random.default_rng(seed).integers(20, (620, 340), (10, 2)).tolist():
+            cv2.rectangle(desk, (x, y), (x + 22, y + 22), (150, 150, 150), -1)
+    camera = Camera()
+    assert camera.show(before, 4) == []
+    assert camera.health.view
+    assert camera.show(after, 8) == []
+    assert camera.show(shifted(down=0.2, picture=after), 5) == ["moved"]
+
+
 def test_a_table_that_changes_bit_by_bit_stays_the_same_view(camera):
     picture, other = TABLE.copy(), table(1)
     for stripe in range(4):
