@@ -57,6 +57,8 @@ def argus(wanted: CameraSettings, descriptor: int) -> list[str]:
 def held_options(metadata: str) -> list[str]:
     """The options that fix what the automatics had last chosen, from rpicam-vid's lines of KEY=VALUE."""
     last = dict(re.findall(r"^(\w+)=\[? ?([\d., ]+?) ?\]?$", metadata, re.MULTILINE))
+    if {"AnalogueGain", "DigitalGain"} <= last.keys():  # --gain is the two together. In dim light both are needed.
+        last["AnalogueGain"] = f"{float(last['AnalogueGain']) * float(last['DigitalGain']):g}"
     return [word for key, option in HELD_BY.items() if key in last for word in (option, last[key].replace(" ", ""))]
 
 

@@ -1,5 +1,6 @@
 """Frames from a V4L2 camera. FFmpeg's reader has no time-out, no controls, and trips over padded rows."""
 
+import errno
 import logging
 import mmap
 import select
@@ -69,13 +70,23 @@ def _layout(pix: v4l2.PixFormat) -> Layout:
     return Layout(fourcc, pix.width, pix.height, pix.bytesperline, full, "bt709" if hd else "bt601")
 
 
+def _offers(node: v4l2.Node, wanted: CameraSettings) -> Iterator[Mode]:
+    """A driver should answer a format that it lacks with another, but some refuse it."""
+    for fourcc in FORMATS:
+        try:
+            if (mode := _set_mode(node, fourcc, wanted)).layout.fourcc == fourcc:
+                yield mode
+        except OSError as error:
+            if error.errno != errno.EINVAL:
+                raise
+
+
 def negotiate(node: v4l2.Node, name: str, wanted: CameraSettings) -> Mode:
     """Raw pictures are cheapest, but USB 2 carries large ones at only a few frames a second."""
     needed = v4l2.CAP_VIDEO_CAPTURE | v4l2.CAP_STREAMING
     if node.ask("QUERYCAP", v4l2.Capability()).device_caps & needed != needed:
         raise InputError(f'{name} is not a camera that sends pictures. Try camera.source = "auto".')
-    offers = [mode for fourcc in FORMATS if (mode := _set_mode(node, fourcc, wanted)).layout.fourcc == fourcc]
-    if not offers:
+    if not (offers := list(_offers(node, wanted))):
         raise InputError(f'{name} sends none of {", ".join(FORMATS)}. For a CSI camera, set camera.source = "csi".')
     return _set_mode(node, min(offers, key=lambda mode: mode.shortfall(wanted)).layout.fourcc, wanted)
 

@@ -12,7 +12,9 @@ from edge.errors import InputError
 
 WANTED = CameraSettings(width=128, height=64, fps=15, mains_hz=50)
 FRAME = r"(head -c 8192 /dev/zero | tr '\0' A; head -c 2048 /dev/zero | tr '\0' B; head -c 2048 /dev/zero | tr '\0' C)"
-METADATA = r"ExposureTime=99\n\nExposureTime=9994\nAnalogueGain=2.500000\nColourGains=[ 1.9, 1.6 ]\nLux=400.1\n"
+METADATA = (
+    r"ExposureTime=99\n\nExposureTime=9994\nAnalogueGain=2.50\nDigitalGain=1.2\nColourGains=[ 1.9, 1.6 ]\nLux=4\n"
+)
 RPICAM = f"""for last; do :; done
 case "$*" in *--metadata*) printf '{METADATA}' > $last;; *) ({FRAME}; {FRAME}) > $last; exec sleep 600;; esac"""
 ARGUS = f"""echo GST_ARGUS: Running
@@ -34,7 +36,7 @@ def camera(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("program", "script", "options"),
     [
-        ("rpicam", RPICAM, "--flicker-period 10000us --shutter 9994 --gain 2.500000 --awbgains 1.9,1.6 --timeout 0"),
+        ("rpicam", RPICAM, "--flicker-period 10000us --shutter 9994 --gain 3 --awbgains 1.9,1.6 --timeout 0"),
         ("argus", ARGUS, "aeantibanding=2"),
     ],
     ids=["pi", "jetson"],

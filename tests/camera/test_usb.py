@@ -115,6 +115,16 @@ def test_the_format_that_keeps_the_rate_is_chosen_and_read_back():
         usb.negotiate(Webcam(formats=["RG10"]), "cam", CameraSettings())
 
 
+def test_a_driver_may_refuse_a_format_instead_of_offering_another():
+    class Strict(Webcam):
+        def s_fmt(self, wanted):
+            if bytes(ctypes.c_uint32(wanted.fmt.pix.pixelformat)).decode() not in self.formats:
+                raise OSError(errno.EINVAL, "no such format")
+            super().s_fmt(wanted)
+
+    assert str(usb.negotiate(Strict(), "cam", CameraSettings())) == "1920x1080 MJPG at 25 fps"
+
+
 def test_settings_are_held_once_settled_and_follow_the_rooms_light():
     camera = Webcam()
     camera.light, controls = 0.001, UsbControls(camera, 50)
