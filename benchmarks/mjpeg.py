@@ -15,6 +15,7 @@ from typing import NamedTuple
 import av
 import cv2
 import numpy as np
+from av.video.reformatter import VideoReformatter
 
 from benchmarks._support import cpu_seconds, data, show
 from benchmarks._webcam import encode, save_mjpeg
@@ -41,7 +42,9 @@ def reencode(film: Path, sampling: str, target: Path) -> Path:
     with av.open(film) as container:
         stream = container.streams.video[0]
         stream.thread_count = 1
-        jpegs = (encode(picture.to_ndarray(format="bgr24"), sampling) for picture in container.decode(stream))
+        scaler = VideoReformatter()
+        pictures = (scaler.reformat(each, format="bgr24", threads=1) for each in container.decode(stream))
+        jpegs = (encode(np.asarray(picture.to_ndarray(), np.uint8), sampling) for picture in pictures)
         return save_mjpeg(target, jpegs, (stream.width, stream.height), float(stream.guessed_rate or 1))
 
 

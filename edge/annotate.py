@@ -3,10 +3,12 @@
 from collections import deque
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from edge.appliance import Appliance
 from edge.camera.frame import Frame
+from edge.camera.layouts import Layout
 from edge.drawing import Canvas, Colour
 from edge.events import Alert, Event
 from edge.geometry import Array, Box
@@ -39,7 +41,9 @@ class Annotator:
             _draw_things(canvas, self._appliance.analysis.scene)
             _draw_hands(canvas, self._appliance.analysis.scene)
         canvas.caption(self._lines(frame, events))
-        return Frame.from_bgr(canvas.picture, frame.t, frame.index)
+        width, height = frame.width & ~1, frame.height & ~1
+        as_encoded = np.asarray(cv2.cvtColor(canvas.picture[:height, :width], cv2.COLOR_BGR2YUV_I420), np.uint8)
+        return Layout("YU12", width, height, width, False, "bt601").frame(as_encoded.ravel(), frame.t, frame.index)
 
     def _lines(self, frame: Frame, events: Sequence[Event]) -> list[tuple[str, Colour]]:
         """An alert has a line of its own, so that routine events cannot push it out."""

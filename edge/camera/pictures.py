@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from edge.camera.frame import Frame
+from edge.camera.jpeg_frame import Jpeg, JpegFrame
+from edge.camera.jpeg_header import read_header
 from edge.camera.planes import check_size
 from edge.errors import InputError
 from edge.geometry import Image
@@ -51,21 +55,36 @@ class Pictures:
         self.duration: float | None = len(paths) / fps
 
     def __iter__(self) -> Iterator[Frame]:
-        size = None
-        for index, (place, picture) in enumerate(self._readable()):
-            size = size or picture.shape[1::-1]
-            if picture.shape[1::-1] != size:
-                picture = np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
-            frame = Frame.from_bgr(picture, place / self.fps, index)
-            check_size(frame, self.name)
-            yield frame
-
-    def _readable(self) -> Iterator[tuple[int, Image]]:
-        faults = []
+        shape, faults, index = None, [], 0
         for place, path in enumerate(self._paths):
             try:
-                yield place, read_picture(path)
+                frame = _frame(path, shape)
             except InputError as error:
                 faults.append(str(error))
+                continue
+            check_size(frame, self.name)
+            yield replace(frame, t=place / self.fps, index=index)
+            shape, index = frame.shape, index + 1
         if faults:
             raise InputError(faults[0] + (f" {len(faults) - 1} more could not be read." if faults[1:] else ""))
+
+
+def _frame(path: Path, shape: tuple[int, ...] | None) -> Frame:
+    """Full-range 4:2:0, as most JPEGs are already."""
+    if (frame := _plain_jpeg(path)) and shape in (None, frame.shape):
+        return frame
+    picture = read_picture(path)
+    if shape and shape != picture.shape[:2]:
+        picture = np.asarray(cv2.resize(picture, shape[::-1], interpolation=cv2.INTER_AREA), np.uint8)
+    return Frame.from_bgr(picture)
+
+
+def _plain_jpeg(path: Path) -> Frame | None:
+    """JFIF promises YUV, and without Exif there is nothing to turn."""
+    with suppress(OSError, ValueError):
+        data = path.read_bytes()
+        header = read_header(memoryview(data))
+        said = data[: header.length]
+        if b"JFIF" in said and b"Exif" not in said and header.shift(1) == header.shift(2) == (1, 1):
+            return JpegFrame(full_range=True, jpeg=Jpeg(memoryview(data), header))
+    return None

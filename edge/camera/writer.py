@@ -23,9 +23,10 @@ MATRIX_TAGS = {"bt601": Colorspace.ITU601, "bt709": Colorspace.ITU709}
 class Encoder:
     """Keeps each frame's time. The first frame sets the size, cut down to even sides."""
 
-    def __init__(self, container: OutputContainer, fps: float, quality: int) -> None:
+    def __init__(self, container: OutputContainer, fps: float, quality: int, hasty: bool) -> None:
+        preset = "ultrafast" if hasty else this_board().encoder.x264_preset
         # Without look-ahead, x264 holds a few frames instead of dozens.
-        options = {"crf": str(quality), "preset": this_board().encoder.x264_preset, "tune": "zerolatency"}
+        options = {"crf": str(quality), "preset": preset, "tune": "zerolatency"}
         self._container = container
         self._stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
         self._scaler = VideoReformatter()
@@ -69,13 +70,13 @@ def _picture(frame: Frame) -> av.VideoFrame:
 
 
 @contextmanager
-def write_clip(file: BinaryIO, fps: float, quality: int = 23) -> Iterator[Callable[[Frame], None]]:
+def write_clip(file: BinaryIO, fps: float, quality: int = 23, hasty: bool = False) -> Iterator[Callable[[Frame], None]]:
     """Yields a function that takes each frame. The clip is finished even when the caller is interrupted.
 
-    `quality` is x264's rate factor: lower is better.
+    `quality` is x264's rate factor: lower is better. `hasty` takes a third of the time, for a larger file.
     """
     with av.open(file, "w", "mp4") as container:
-        encoder = Encoder(container, fps, quality)
+        encoder = Encoder(container, fps, quality, hasty)
         try:
             yield encoder.write
         finally:
@@ -83,10 +84,10 @@ def write_clip(file: BinaryIO, fps: float, quality: int = 23) -> Iterator[Callab
 
 
 @contextmanager
-def save_clip(path: Path, fps: float, quality: int = 23) -> Iterator[Callable[[Frame], None]]:
+def save_clip(path: Path, fps: float, quality: int = 23, hasty: bool = False) -> Iterator[Callable[[Frame], None]]:
     """`write_clip` to a file that a user has named."""
     try:
-        with path.open("wb") as file, write_clip(file, fps, quality) as write:
+        with path.open("wb") as file, write_clip(file, fps, quality, hasty) as write:
             yield write
     except BrokenPipeError:
         raise

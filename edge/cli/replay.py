@@ -37,7 +37,7 @@ def command(video: Source, config: Config, hands: bool, annotate: Path | None, s
         footage = stack.enter_context(open_source(video, config.camera))
         if annotate and isinstance(video, Path) and annotate.exists() and annotate.samefile(video):
             raise InputError(f"--annotate would overwrite {video} itself. Name another file.")
-        write = stack.enter_context(save_clip(annotate, footage.fps)) if annotate else None
+        write = stack.enter_context(save_clip(annotate, footage.fps, hasty=True)) if annotate else None
         advance = stack.enter_context(progress(footage.name, footage.duration))
         meter = Meter(footage)
         if stats:

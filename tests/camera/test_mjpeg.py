@@ -135,6 +135,18 @@ def test_a_film_that_is_to_be_turned_is_turned(tmp_path):
         assert np.array_equal(list(footage)[1].y, by_ffmpeg(encode(scene())).y[::-1, ::-1])
 
 
+def test_a_folder_of_jpegs_is_decoded_on_request_unless_they_say_to_turn_them(tmp_path):
+    jpeg = encode(scene(), "420")
+    turn = b"Exif\0\0MM\0*\0\0\0\x08\0\1\x01\x12\0\3\0\0\0\1\0\3" + bytes(6)
+    (tmp_path / "1.jpg").write_bytes(jpeg)
+    (tmp_path / "2.jpg").write_bytes(jpeg[:20] + b"\xff\xe1" + (len(turn) + 2).to_bytes(2) + turn + jpeg[20:])
+    with open_source(tmp_path) as footage:
+        plain, turned = footage
+    assert isinstance(plain, JpegFrame)
+    assert plain.chroma_shift == turned.chroma_shift
+    assert apart(plain.y[::-1, ::-1], turned.y).mean() < 1
+
+
 def spoilt(jpeg, rng):
     data = bytearray(jpeg)
     for _ in range(rng.integers(1, 4)):
