@@ -19,6 +19,9 @@ def parse_source(text: object) -> Source:
     """Raises ValueError, with a message that never quotes the text."""
     if isinstance(text, Path | SecretStr):
         return text
+    if isinstance(text, str) and "://" not in text and re.search(r"[\\\b\t\n\f\r]", text.strip()):
+        # TOML has already turned the \t of "clips\table.mp4" into a tab.
+        raise ValueError("has a backslash. Write paths with /, as the device names them")
     if not isinstance(text, str) or not 0 < len(text.strip()) <= MAX_SOURCE_LENGTH or re.search(r"[\0-\x1f]", text):
         raise ValueError('should be a file, a folder, a device such as "/dev/video0", an rtsp:// address or "auto"')
     text = text.strip()

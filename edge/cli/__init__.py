@@ -63,7 +63,11 @@ class Commands(click.Group):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands,
+    commands=[click.Command(name) for name in COMMANDS],  # For click to suggest one after a slip of the finger.
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="catwalk-edge", prog_name="catwalk")
 def main() -> None:
     """Watch hands and objects on a table, and report what people do.

@@ -156,6 +156,12 @@ def test_a_folder_plays_in_counting_order_past_a_bad_picture(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("text", ["C:\\clips\\a.mp4", "clips\table.mp4"])
+def test_a_windows_path_is_refused_by_name(text):
+    with pytest.raises(ValueError, match="backslash"):
+        parse_source(text)
+
+
 def test_a_folder_without_pictures(tmp_path):
     read_until_fault(tmp_path, "has no pictures")
 
