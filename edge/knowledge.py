@@ -9,7 +9,7 @@ from edge.domains.blackjack import grammar
 from edge.domains.desk import classes, memory, plan
 from edge.errors import InputError
 from edge.extraction import skin_file
-from edge.formats import parse_stored
+from edge.formats.stored import parse_stored
 from edge.objects.actions import library as action_library
 
 MAX_FILE_BYTES = 8 << 20

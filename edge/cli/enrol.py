@@ -6,9 +6,10 @@ from pathlib import Path
 
 import click
 
-from edge.config.load import parse_settings, read_config_text
+from edge.config.load import read_config_text
 from edge.config.schema import Config
 from edge.errors import InputError
+from edge.formats.toml import parse_settings
 from edge.install.network import Network
 from edge.install.roster import read_roster
 from edge.install.site import Site, new_password

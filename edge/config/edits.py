@@ -11,9 +11,9 @@ from pydantic import BaseModel, SecretStr, ValidationError
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT
 
-from edge.config.lines import MAX_NESTING
 from edge.config.schema import Config
 from edge.errors import InputError
+from edge.formats.toml_lines import MAX_NESTING
 from edge.mistakes import mistakes, sections
 
 HIDDEN = "**********"

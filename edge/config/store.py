@@ -14,10 +14,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from edge.config.certificates import check_certificates
-from edge.config.load import MAX_BYTES, parse_config, read_config_text
+from edge.config.load import parse_config, read_config_text
 from edge.config.salvage import salvage
 from edge.config.schema import VERSION, Config
 from edge.errors import InputError
+from edge.formats.toml import MAX_BYTES
 from edge.storage import remove_unfinished, sync_folder, write_atomically
 
 HELD = ".held"

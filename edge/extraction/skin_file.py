@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from edge.extraction.skin import BINS, MEMORY
-from edge.formats import Stored, parse_stored
+from edge.formats.stored import Stored, parse_stored
 from edge.geometry import Array
 
 FILE = "skin.json"

@@ -17,9 +17,10 @@ from pathlib import Path
 from edge.boards.profile import this_board
 from edge.config import edits
 from edge.config.certificates import check_certificates, named_files, with_certificates
-from edge.config.load import MAX_BYTES, parse_config, parse_settings, read_config_text
+from edge.config.load import parse_config, read_config_text
 from edge.config.store import HELD
 from edge.errors import InputError
+from edge.formats.toml import MAX_BYTES, parse_settings
 from edge.install.defaults import with_defaults
 from edge.install.held import Held
 from edge.install.network import Network

@@ -13,9 +13,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from edge.config.load import MAX_BYTES
 from edge.config.schema import Config
 from edge.errors import InputError
+from edge.formats.toml import MAX_BYTES
 from edge.install.network import Network
 from edge.mistakes import sections
 from edge.storage import write_atomically

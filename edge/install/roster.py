@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from edge.config.edits import is_text
-from edge.config.load import MAX_BYTES, read_config_text
+from edge.config.load import read_config_text
 from edge.errors import InputError
+from edge.formats.toml import MAX_BYTES
 from edge.link import words
 
 MAX_TABLES = 5000

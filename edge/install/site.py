@@ -12,9 +12,9 @@ import tomlkit
 from pydantic import BaseModel, Field, ValidationError
 
 from edge.config import edits
-from edge.config.load import parse_settings
 from edge.config.schema import Config
 from edge.errors import InputError
+from edge.formats.toml import parse_settings
 from edge.install.network import Network
 from edge.install.roster import LOGIN, ROLES, Row
 from edge.link.topics import Topics

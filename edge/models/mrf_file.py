@@ -6,7 +6,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from edge.formats import Stored
+from edge.formats.stored import Stored
 from edge.geometry import Array
 from edge.models.mrf import Mrf, label_shapes
 from edge.models.mrf_bins import Bins

@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge.cli import main
-from edge.config.lines import key_lines
-from edge.config.load import MAX_BYTES, load_config, parse_config
+from edge.config.load import load_config, parse_config
 from edge.errors import InputError
+from edge.formats.toml import MAX_BYTES
+from edge.formats.toml_lines import key_lines
 
 ROOT = Path(__file__).parents[2]
 FOLDER = Path("/etc/catwalk")

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks._cad120.videos import AFFORDANCES, BINS, SUB_ACTIVITIES, read_videos
 from edge.errors import InputError
-from edge.formats import parse_stored
+from edge.formats.stored import parse_stored
 from edge.models.mrf import Mrf, label_shapes
 from edge.models.mrf_activity import Classifier, histogram
 from edge.models.mrf_bins import Bins

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
 from edge.errors import InputError
-from edge.formats import Stored, parse_stored
+from edge.formats.stored import Stored, parse_stored
 from edge.models.hmm import Hmm
 from edge.models.hmm_bank import GREATEST_FEATURE, LEAST_VARIANCE, Bank
 from edge.models.hmm_shapes import STEPS

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import AfterValidator, Field
 
 from edge.errors import InputError
-from edge.formats import Stored
+from edge.formats.stored import Stored
 from edge.models.covariance import SIZE
 from edge.models.covariance_gallery import Gallery
 from edge.objects.actions.library import check_name

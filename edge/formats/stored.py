@@ -1,4 +1,4 @@
-"""The JSON files that Catwalk writes for itself. Each carries a version, and a newer one is refused."""
+"""The JSON files that Catwalk writes for itself."""
 
 from typing import TypeVar
 
