@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from edge.objects.cards import UNREAD as UNREAD
+
 Outcome = Literal["win", "lose", "push", "blackjack", "surrender"]
-UNREAD = "?"
 VALUES = {"A": 1, **{str(pips): pips for pips in range(2, 11)}, "J": 10, "Q": 10, "K": 10}
 
 

@@ -4,8 +4,8 @@ from functools import cache
 from importlib.resources import files
 
 from edge.domains.blackjack.accusations import Accusation
-from edge.domains.blackjack.narrator import Symbol
 from edge.domains.blackjack.rules import Rules
+from edge.domains.blackjack.symbol import Symbol
 from edge.errors import InputError
 from edge.models.grammar import Grammar, parse_grammar
 from edge.models.grammar_parser import Parser, Recovery

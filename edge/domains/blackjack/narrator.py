@@ -1,25 +1,18 @@
 """Puts table events into the grammar's terminals, with the help of the ledger."""
 
-from typing import NamedTuple
 
 from edge.domains.blackjack import accusations
 from edge.domains.blackjack.accusations import Accusation
 from edge.domains.blackjack.audit import Audit
-from edge.domains.blackjack.counting import UNREAD, total
+from edge.domains.blackjack.counting import UNREAD
 from edge.domains.blackjack.hand import NEVER, Card, Hand, result
 from edge.domains.blackjack.ledger import SAME_MOVE_SECONDS, Ledger, take_same_move
+from edge.domains.blackjack.meddling import Meddling
 from edge.domains.blackjack.rules import Rules
-from edge.domains.blackjack.strategy import allowed_plays, best_play
+from edge.domains.blackjack.symbol import Symbol
 from edge.domains.blackjack.table_events import DEALER, TableEvent, doubt
 
 HOLE_WITHIN_SECONDS = 2.5
-FIRST_CARD_GRACE_SECONDS = 0.2
-RAISE_SEEN_AS_TOUCH = 0.03
-"""The chance that the second stack of a double or a split is not made out, so that only a touch is seen."""
-RAISING_SECONDS = 1.0
-NEAR_MISS = 0.7
-"""Up to this confidence a touch could prove nothing, and is no blemish on the round."""
-ODD_RAISE = 0.01
 SURE_CARD = 0.9
 STRUCK_OUT = 0.02
 """The odds that a card which is taken for imagined was there."""
@@ -28,25 +21,12 @@ MISTAKEN = {"pay": 0.7, "take": 0.7, "left": 3.0}
 SURE_OF_STAND = 1e-4
 
 
-class Symbol(NamedTuple):
-    """One input of one parse."""
-
-    seat: int
-    readings: dict[str, float]
-    """Likelihoods by terminal."""
-    spurious: float
-    at: float
-    accusation: Accusation | None = None
-    """What to say if the illegal reading wins."""
-    instead: str | None = None
-    """The terminal that it would have been if it were legal."""
-
-
 class Narrator:
     """Takes events in order of time, a moment after the ledger did. With `trusting`, every card is as read."""
 
     def __init__(self, ledger: Ledger, rules: Rules, shoe_game: bool, trusting: bool) -> None:
-        self._ledger, self._rules, self._shoe_game, self._trusting = ledger, rules, shoe_game, trusting
+        self._ledger, self._rules, self._trusting = ledger, rules, trusting
+        self._meddling = Meddling(ledger, rules, shoe_game)
         self._audit = Audit(ledger, rules, trusting)
         self._told: set[int] = set()
         self._told_lays: list[TableEvent] = []
@@ -69,10 +49,8 @@ class Narrator:
                 return []
             case "part" | "count" | "insure":
                 return [_plain(event, event.kind)] if event.seat in self._ledger.seats else []
-            case "bet":
-                return self._bet(event)
-            case "add" | "touch" | "cap" | "pinch" | "handle" | "switch":
-                return self._touch(event) if event.confidence > NEAR_MISS and self._is_locked(event) else []
+            case "bet" | "add" | "touch" | "cap" | "pinch" | "handle" | "switch":
+                return self._meddling.tell(event)
         return []
 
     def _card(self, event: TableEvent) -> list[Symbol]:
@@ -97,6 +75,8 @@ class Narrator:
         """An unsure card that the dealer's hand did not bring, or brought with a surer one."""
         if self._trusting or (card.confidence >= SURE_CARD and card.rank != UNREAD):
             return False
+        if seat != DEALER and card.at > self._ledger.dealer.revealed and card.rank != UNREAD:
+            return False  # It may be unsure only for being read so late. The audit weighs it.
         beside = [other for other in self._ledger.cards_of(seat) if abs(other.at - card.at) < SAME_MOVE_SECONDS]
         surest = max(beside, key=lambda other: other.confidence, default=card)
         surest.laid |= card.laid
@@ -171,64 +151,6 @@ class Narrator:
         if hand is None or event.at > dealer.revealed:
             return []
         return [_plain(event, "yield" if result(hand, dealer) == "surrender" else "sweep")]
-
-    def _bet(self, event: TableEvent) -> list[Symbol]:
-        ledger = self._ledger
-        dealt = [
-            hand
-            for hand in ledger.hands
-            if hand.swept > event.at and (hand.seat in ledger.stakes or len(ledger.cards) > 2)
-        ]
-        out = [card for hand in dealt for card in hand.cards if card.at < event.at - FIRST_CARD_GRACE_SECONDS]
-        if not out or event.seat in ledger.stakes or event.at > ledger.dealer.revealed:
-            return []
-        if any(hand.ranks(event.at) for hand in ledger.hands_of(event.seat)):
-            return []  # No dealer deals to an empty spot, so the bet was there and was not seen.
-        unstarted = min(doubt(card.confidence) * (0.1 if card.laid else 10) for card in out)
-        spurious = doubt(event.confidence) + unstarted
-        return [Symbol(event.seat, {"bet": 1}, spurious, event.at, accusations.by_player(event))]
-
-    def _is_locked(self, event: TableEvent) -> bool:
-        """False where the chips are free with no settlement to show it: a tie, or the dealer has gone by."""
-        ledger, hands = self._ledger, self._ledger.hands_of(event.seat)
-        if event.kind in ("handle", "switch") and not self._shoe_game:
-            return False
-        first = min((card.at for card in ledger.cards.values()), default=NEVER)
-        if event.at < first + FIRST_CARD_GRACE_SECONDS or all(hand.swept <= event.at for hand in hands):
-            return False
-        if event.at < ledger.dealer.revealed or event.at < ledger.dealer.cards[-1].at:
-            return True
-        if any(result(hand, ledger.dealer) in ("push", None) for hand in hands):
-            return False
-        return event.at < accusations.passed_at(event.seat, ledger)
-
-    def _touch(self, event: TableEvent) -> list[Symbol]:
-        if event.kind == "add":
-            readings = {"tip": 1.0} | dict.fromkeys(self._raises(event), 1.0)
-            return [Symbol(event.seat, readings, doubt(event.confidence), event.at)]
-        if abs(event.at - self._ledger.raised.get(event.seat, NEVER)) < RAISING_SECONDS and event.kind != "switch":
-            return []
-        readings = {str(event.kind): 1.0}
-        if event.kind in ("touch", "cap"):
-            readings |= {play: RAISE_SEEN_AS_TOUCH * odds for play, odds in self._raises(event).items()}
-        settling = any(self._ledger.dealer.revealed < act.at < event.at for act in self._ledger.settlements)
-        if settling or (event.kind == "pinch" and event.seat in self._ledger.counted):
-            readings["collect"] = 1.0
-        return [Symbol(event.seat, readings, doubt(event.confidence), event.at, accusations.by_player(event))]
-
-    def _raises(self, event: TableEvent) -> dict[str, float]:
-        """The plays for which the seat might add a stack now, each with how usual it is."""
-        hands, up = self._ledger.hands_of(event.seat), self._ledger.dealer.ranks()[:1]
-        raises: dict[str, float] = {}
-        for ranks in (hand.ranks(event.at) for hand in hands):
-            if UNREAD in ranks + up or not up or (len(hands) > 1 and len(ranks) < 2):
-                return {"double": 1, "split": 1}
-            allowed = allowed_plays(ranks, self._rules, len(hands))
-            best = best_play(ranks, up[0], self._rules, allowed)
-            for play in allowed & {"double", "split"}:
-                usual = play == best or (play == "double" and 9 <= total(ranks).points <= 11)
-                raises[play] = max(raises.get(play, 0), 1 if usual else ODD_RAISE)
-        return raises
 
 
 def _plain(event: TableEvent, terminal: str) -> Symbol:

@@ -8,10 +8,10 @@ from edge.domains.blackjack.events import Move
 from edge.domains.blackjack.grammar import Group
 from edge.domains.blackjack.hand import NEVER
 from edge.domains.blackjack.ledger import Ledger
-from edge.domains.blackjack.narrator import Symbol
 from edge.domains.blackjack.round import HOLD_SECONDS, SAME_ACT_SECONDS, House, Round
 from edge.domains.blackjack.setup_check import SetupCheck
 from edge.domains.blackjack.statistics import Statistics
+from edge.domains.blackjack.symbol import Symbol
 from edge.domains.blackjack.table_events import DEALER, TableEvent, doubt
 from edge.events import Alert, Event
 

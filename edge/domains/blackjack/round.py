@@ -11,9 +11,10 @@ from edge.domains.blackjack.events import HandRecord, Move, RoundEvent, Verdict
 from edge.domains.blackjack.grammar import RECOVERY, Group, shipped_grammar, under_rules
 from edge.domains.blackjack.hand import NEVER
 from edge.domains.blackjack.ledger import Ledger
-from edge.domains.blackjack.narrator import Narrator, Symbol
+from edge.domains.blackjack.narrator import Narrator
 from edge.domains.blackjack.odds import dealers_play
 from edge.domains.blackjack.rules import Rules
+from edge.domains.blackjack.symbol import Symbol
 from edge.domains.blackjack.table_events import DEALER, TableEvent
 from edge.domains.blackjack.turns import in_turn
 from edge.models.grammar import Grammar
