@@ -6,6 +6,7 @@ from edge.camera.frame import Frame
 from edge.domains.blackjack import grammar
 from edge.domains.blackjack.domain import Blackjack
 from edge.domains.desk import classes, memory, plan
+from edge.domains.desk.activities import model as activities
 from edge.domains.desk.domain import Desk
 from edge.domains.settings import SceneSettings
 from edge.events import Event
@@ -26,7 +27,8 @@ def _domain(settings: SceneSettings, knowledge: Knowledge, actions: action_libra
     model = knowledge.models.get
     match settings.domain:
         case "desk":
-            return Desk(settings.zones, actions, model(classes.FILE), model(plan.FILE), model(memory.FILE))
+            doings = (model(activities.FILE) or activities.shipped_activities()) if settings.activities else None
+            return Desk(settings.zones, actions, model(classes.FILE), model(plan.FILE), model(memory.FILE), doings)
         case "blackjack":
             return Blackjack(settings.rules, settings.zones, model(grammar.FILE))
 

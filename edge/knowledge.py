@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from edge.domains.blackjack import grammar
 from edge.domains.desk import classes, memory, plan
+from edge.domains.desk.activities import model as activities
 from edge.errors import InputError
 from edge.extraction import skin_file
 from edge.formats.stored import parse_stored
@@ -24,6 +25,7 @@ def _read_shapes(data: bytes) -> Any:
 READERS: dict[str, Callable[[bytes], Any]] = {
     action_library.FILE: action_library.parse_library,
     action_library.SHAPES_FILE: _read_shapes,
+    activities.FILE: activities.read_activities,
     classes.FILE: classes.read_classes,
     memory.FILE: memory.read_memory,
     plan.FILE: plan.read_plan,

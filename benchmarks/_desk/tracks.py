@@ -50,6 +50,10 @@ class Video(NamedTuple):
     spans: list[tuple[Act, Span]]
     grips: list[Grip]
     changes: list[Change]
+    id: str
+    hands: list[Array]
+    hands_seen: list[Array]
+    objects_seen: list[Array]
 
 
 def videos() -> list[Video]:
@@ -83,7 +87,11 @@ def _video(tracks: dict[str, Array], labels: dict[str, Array], clips: list[list[
     ]
     objects, types = [_filled(tracks[name]) for name in names], [name.rsplit("_", 1)[0] for name in names]
     grips = list(_grips(labels, names))
-    video = Video(str(labels["person_id"]), past, radius, _filled(tracks["head_1"]), objects, types, spans, grips, [])
+    video = Video(
+        str(labels["person_id"]), past, radius, _filled(tracks["head_1"]), objects, types, spans, grips, [],
+        str(labels["video_id"]), [_filled(track) for track in hands.values()],
+        [track[:, 2] > 0 for track in hands.values()], [tracks[name][:, 2] > 0 for name in names],
+    )  # fmt: skip
     return video._replace(changes=list(_changes(video)))
 
 

@@ -18,6 +18,7 @@ from edge.config.store import ConfigStore
 from edge.domains.blackjack import grammar
 from edge.domains.desk import classes, plan
 from edge.domains.settings import SceneSettings
+from edge.domains.desk.activities import model as activities
 from edge.errors import InputError
 from edge.knowledge import READERS, Knowledge
 from edge.objects.actions import library as action_library
@@ -97,6 +98,7 @@ def samples(site: Site) -> dict[str, bytes]:
         grammar.FILE: (shipped / "grammars" / grammar.FILE).read_bytes(),
         action_library.FILE: (shipped / "signals.json").read_bytes(),
         action_library.SHAPES_FILE: Shapes().dump(),
+        activities.FILE: activities.shipped_activities().dump(),
         classes.FILE: (ROOT / "config/classes/office.toml").read_bytes(),
         plan.FILE: (ROOT / "config/plans/load-a-cd.toml").read_bytes(),
     }

@@ -85,8 +85,8 @@ def _desk(seed: int, rounds: int) -> Show:
         return "\n".join(["What the simulator staged, after one correct run:", *lines, counts])
 
     introduction = (
-        "A simulated desk. A notebook is brought and named, then a kit is packed to a plan: correctly at first, "
-        "and after that with a slip each time. Catwalk sees only the pixels."
+        "A simulated desk. Someone takes medicine, a notebook is brought and named, and then a kit is packed to a "
+        "plan: correctly at first, and after that with a slip each time. Catwalk sees only the pixels."
     )
     zones = [zone.model_dump(mode="json", exclude_none=True) for zone in Bench.ZONES]
     config = tomlkit.dumps({"device": {"id": "desk"}, "scene": {"zones": zones}})

@@ -13,12 +13,16 @@ def _config(ctx: click.Context, param: click.Parameter, path: Path | None) -> Co
     return load_config(path) if path else parse_config("", Path.cwd())
 
 
-def to_source(ctx: click.Context, param: click.Parameter, text: str | None) -> Source | None:
-    """A click callback."""
+def as_source(text: str) -> Source:
     try:
-        return None if text is None else parse_source(text)
+        return parse_source(text)
     except ValueError as error:
         raise click.BadParameter(str(error)) from None
+
+
+def to_source(ctx: click.Context, param: click.Parameter, text: str | None) -> Source | None:
+    """A click callback."""
+    return None if text is None else as_source(text)
 
 
 config_option = click.option(

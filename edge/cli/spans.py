@@ -5,17 +5,22 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from edge.domains.desk.activities.spans import Labelled
 from edge.errors import InputError
 from edge.objects.actions.library import check_name
-from edge.objects.actions.training import Span
 
 MAX_BYTES = 1 << 20
 MAX_SPANS = 2000
 HEADINGS = {
-    "name": {"name", "action", "label", "gesture"},
+    "name": {"name", "action", "label", "gesture", "subactivity"},
     "start": {"start", "begin", "from"},
     "end": {"end", "stop", "to"},
+    "activity": {"activity"},
+    "affordance": {"affordance"},
+    "target": {"target"},
+    "clip": {"clip", "video", "file", "filename"},
 }
+NAMED = ("name", "activity", "affordance", "target")
 _FILLER = {"time", "s", "sec", "secs", "seconds", "in", "mm", "ss", "hh"}
 _TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):)?(\d{1,6}(?:[.,]\d*)?|\.\d+)\s*s?")
 _COMMENT = re.compile(r"# *[A-Za-z]")
@@ -24,19 +29,24 @@ _TYPED = re.compile(r"(?:(.+)=)?\s*([\d.,:]+s?)\s*[-\u2013]\s*([\d.,:]+s?)\s*")
 Row = tuple[int, list[str]]
 
 
-def read_spans(arguments: Sequence[str], name: str | None) -> list[Span]:
+def read_spans(arguments: Sequence[str], name: str | None) -> list[Labelled]:
     """Each argument is a file or `[NAME=]START-END`. `name` is for the spans that have none of their own."""
     spans = [span for argument in arguments for span in _argument(argument, name)]
     if len(spans) > MAX_SPANS:
         raise InputError(f"There are {len(spans)} spans, and the limit is {MAX_SPANS}.")
     spellings: dict[str, str] = {}
-    named = (span._replace(name=spellings.setdefault(span.name.casefold(), span.name)) for span in spans)
-    return sorted(set(named), key=lambda span: (span.start, span.end, span.name))
+
+    def respelled(span: Labelled) -> Labelled:
+        words = (getattr(span, key) for key in NAMED)
+        name, activity, affordance, target = (spellings.setdefault(word.casefold(), word) for word in words)
+        return span._replace(name=name, activity=activity, affordance=affordance, target=target)
+
+    return sorted(set(map(respelled, spans)), key=lambda span: (span.start, span.end, span))
 
 
-def _argument(text: str, name: str | None) -> list[Span]:
+def _argument(text: str, name: str | None) -> list[Labelled]:
     if typed := _TYPED.fullmatch(text):
-        return [_span(text, typed[1] or name, typed[2], typed[3])]
+        return [_span(text, {"name": typed[1], "start": typed[2], "end": typed[3]}, name)]
     try:
         with Path(text).open(encoding="utf-8-sig") as file:
             content = file.read(MAX_BYTES + 1)
@@ -51,7 +61,7 @@ def _argument(text: str, name: str | None) -> list[Span]:
     return _table(text, content.splitlines(keepends=True), name)
 
 
-def _table(file: str, lines: list[str], name: str | None) -> list[Span]:
+def _table(file: str, lines: list[str], name: str | None) -> list[Labelled]:
     """The delimiter is the one that gives the most rows with two times or two headings in them."""
     try:
         tables = [list(_rows(lines, delimiter)) for delimiter in "\t;, "]
@@ -65,7 +75,7 @@ def _table(file: str, lines: list[str], name: str | None) -> list[Span]:
             raise InputError(f"{file}, line {line}: the row has more cells than the first. Write 1.5, not 1,5.")
         values = {key: cells[index] if index < len(cells) else "" for key, index in columns.items()}
         if any(values.values()) and _headings(cells) != columns:
-            spans.append(_span(f"{file}, line {line}", values.get("name") or name, values["start"], values["end"]))
+            spans.append(_span(f"{file}, line {line}", values, name))
     if not spans:
         raise InputError(f"{file} has no spans.")
     return spans
@@ -86,13 +96,18 @@ def _timed(cells: list[str]) -> list[int]:
 
 
 def _headings(cells: list[str]) -> dict[str, int]:
-    words = [set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell).lower())) - _FILLER for cell in cells]
+    """The word "name" may be added to any heading."""
     return {
         key: index
-        for index, found in reversed(list(enumerate(words)))
+        for index, found in reversed(list(enumerate(map(_words, cells))))
         for key, known in HEADINGS.items()
-        if found and found <= known
+        if found & known and found <= known | {"name"}
     }
+
+
+def _words(heading: str) -> set[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower()
+    return set(re.findall(r"[a-z]+", re.sub(r"sub[^a-z]+", "sub", spaced))) - _FILLER
 
 
 def _layout(file: str, rows: list[Row]) -> tuple[dict[str, int], list[Row]]:
@@ -109,16 +124,24 @@ def _layout(file: str, rows: list[Row]) -> tuple[dict[str, int], list[Row]]:
     return dict(zip(("start", "end", "name"), _timed(first) + others, strict=False)), rows
 
 
-def _span(where: str, name: str | None, start: str, end: str) -> Span:
-    if not name:
+def _span(where: str, cells: dict[str, str], default: str | None) -> Labelled:
+    cells = cells | {"name": cells.get("name") or default or ""}
+    if not cells["name"]:
         raise InputError(f"{where}: the span has no action name. Add one, or use --name.")
+    names = {key: _name(where, key, cells[key]) for key in NAMED if cells.get(key)}
+    start, end = _seconds(where, cells["start"]), _seconds(where, cells["end"])
+    if end <= start:
+        raise InputError(
+            f"{where}: the span must end after it starts, not run from {cells['start']} to {cells['end']}."
+        )
+    return Labelled(start=start, end=end, clip=cells.get("clip", ""), **names)
+
+
+def _name(where: str, column: str, text: str) -> str:
     try:
-        span = Span(check_name(name.strip()), _seconds(where, start), _seconds(where, end))
+        return check_name(text.strip())
     except ValueError as error:
-        raise InputError(f"{where}: the name {error}.") from None
-    if span.end <= span.start:
-        raise InputError(f"{where}: the span must end after it starts, not run from {start} to {end}.")
-    return span
+        raise InputError(f"{where}: the {column} {error}.") from None
 
 
 def _seconds(where: str, text: str) -> float:

@@ -5,15 +5,16 @@ from pathlib import Path
 
 import click
 
-from edge.appliance import Appliance
 from edge.camera.settings import Source
-from edge.camera.source import open_source
-from edge.cli.options import config_option, to_source
-from edge.cli.output import progress
+from edge.cli.clips import watch
+from edge.cli.options import as_source, config_option, to_source
 from edge.cli.spans import read_spans
+from edge.cli.train_activities import teach_activities
 from edge.config.schema import Config
+from edge.domains.desk.activities import model as activity_model
+from edge.domains.desk.activities.spans import Labelled
 from edge.errors import InputError
-from edge.knowledge import Knowledge, read_model
+from edge.knowledge import read_model
 from edge.objects.actions.library import FILE, SHAPES_FILE, Library
 from edge.objects.actions.tracker import Match
 from edge.objects.actions.training import Recording, Span, learn
@@ -37,9 +38,16 @@ MOST_LISTED = 8
 @click.option(
     "--shape", is_flag=True, help="Learn by silhouette, of the arms or bodies that scene.motion.shapes names."
 )
+@click.option("--activities", is_flag=True, help="Learn sub-activities and activities, from clips and then one table.")
 @config_option
 def command(
-    clip: Source | None, spans: tuple[str, ...], name: str | None, forget: tuple[str, ...], shape: bool, config: Config
+    clip: Source | None,
+    spans: tuple[str, ...],
+    name: str | None,
+    forget: tuple[str, ...],
+    shape: bool,
+    activities: bool,
+    config: Config,
 ) -> None:
     """Learn actions from what a hand does in CLIP during SPANS of time.
 
@@ -51,25 +59,54 @@ def command(
 
     Actions are kept in the config's state_dir, where `replay` and `run` find them. Without a config that is ./state,
     so give those commands from the same folder. Training a name again replaces that action and keeps the others.
+
+    With --activities, the table may also have the columns activity, affordance, target and clip:
+
+    \b
+      catwalk train --activities monday.mp4 tuesday.mp4 work.csv
     """
     if not spans and (clip is not None or not forget):
         raise click.UsageError("Give a clip and its spans, as in: catwalk train desk.mp4 wave=2-3.5 wave=6-7.4")
+    if activities and (name or forget or shape):
+        raise click.UsageError("--activities goes with none of --name, --forget and --shape.")
+    if activities and clip is not None:
+        report = _teach_activities([clip, *map(as_source, spans[:-1])], read_spans(spans[-1:], None), config)
+    else:
+        report = _teach_actions(clip, _actions(read_spans(spans, name)), forget, shape, config)
+    saved = f"Saved in {config.device.state_dir / 'models'}. A device that is running reads it at its next start."
+    click.echo("\n".join([*report, saved]), err=True)
+
+
+def _teach_activities(clips: list[Source], spans: list[Labelled], config: Config) -> list[str]:
+    model, report = teach_activities(clips, spans, config)
+    _write(config.device.state_dir / "models" / activity_model.FILE, model.dump())
+    return report
+
+
+def _actions(rows: list[Labelled]) -> list[Span]:
+    if any(row.activity or row.affordance for row in rows):
+        raise InputError("The table has activities or affordances. Add --activities, or remove those columns.")
+    if len({row.clip for row in rows} - {""}) > 1:
+        raise InputError("The table names several clips, and actions are taught from one at a time.")
+    return [Span(row.name, row.start, row.end) for row in rows]
+
+
+def _teach_actions(
+    clip: Source | None, spans: list[Span], forget: Sequence[str], shape: bool, config: Config
+) -> list[str]:
     folder = config.device.state_dir / "models"
     _check_known(forget, [*(action.name for action in _paths(folder).actions), *_shapes(folder).names])
     report = [f"Forgot {each}." for each in forget]
-    if clip is not None:
-        teach = _teach_shapes if shape or config.scene.motion.shapes == "bodies" else _teach_paths
-        report += teach(clip, config, read_spans(spans, name), forget)
-    else:
+    if clip is None:
         _store(folder, _paths(folder).without(forget), _shapes(folder).without(forget))
-    click.echo(
-        "\n".join([*report, f"Saved in {folder}. A device that is running reads it at its next start."]), err=True
-    )
+        return report
+    teach = _teach_shapes if shape or config.scene.motion.shapes == "bodies" else _teach_paths
+    return report + teach(clip, config, spans, forget)
 
 
 def _teach_paths(clip: Source, config: Config, spans: list[Span], forget: Sequence[str]) -> list[str]:
     folder, recording = config.device.state_dir / "models", Recording()
-    for scene in _watch(clip, config, spans):
+    for scene, _ in watch(clip, config, spans[-1]):
         recording.add(scene.sight.frame.t, scene.sight.hands, scene.poses)
     learned = learn(recording, spans)
     old = _paths(folder).without(forget)  # Read only now: a long clip leaves time for another writer.
@@ -85,7 +122,7 @@ def _teach_shapes(clip: Source, config: Config, spans: list[Span], forget: Seque
         raise InputError('--shape needs a config with shapes = "arms" or "bodies" under [scene.motion].')
     segments: list[Segment] = []
     describers: dict[Scene, Describer] = {}
-    for scene in _watch(clip, config, spans):
+    for scene, _ in watch(clip, config, spans[-1]):
         describers = {scene: describers.get(scene) or describer(subjects, scene)}  # A moved camera starts a new scene.
         segments += describers[scene].step(scene.sight)
     old = _shapes(folder).without(forget)
@@ -110,21 +147,6 @@ def _check_known(names: Sequence[str], known: list[str]) -> None:
     for name in names:
         if name.casefold() not in map(str.casefold, known):
             raise InputError(f"There is no action called {name}. Learned so far: {', '.join(known) or 'none'}.")
-
-
-def _watch(clip: Source, config: Config, spans: list[Span]) -> Iterator[Scene]:
-    """Runs the loop that `replay` runs, so that the hands are tracked as they will be later."""
-    appliance = Appliance(config.scene, Knowledge.load(config.device.state_dir / "models"))
-    with open_source(clip, config.camera) as footage, progress(footage.name, footage.duration) as advance:
-        if footage.live:
-            raise InputError(f"{footage.name} is a live camera. Make a clip with `catwalk record` first.")
-        if footage.duration and spans[-1].start > footage.duration:
-            raise InputError(f"{spans[-1]}: {footage.name} is only {footage.duration:.1f} s long.")
-        for frame in footage:
-            appliance.step(frame)
-            if appliance.health.state == "ok":
-                yield appliance.analysis.scene
-            advance(frame.t)
 
 
 def _report(
@@ -153,8 +175,12 @@ def _times(items: Sequence[Span | Match | Shown]) -> str:
 def _store(folder: Path, library: Library, shapes: Shapes) -> None:
     """Writes only what has changed."""
     for name, new, old in ((FILE, library, _paths(folder)), (SHAPES_FILE, shapes, _shapes(folder))):
-        try:
-            if new != old:
-                write_atomically(folder / name, new.dump())
-        except OSError as error:
-            raise InputError(f"Cannot write {folder / name}: {error.strerror}.") from None
+        if new != old:
+            _write(folder / name, new.dump())
+
+
+def _write(path: Path, data: bytes) -> None:
+    try:
+        write_atomically(path, data)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None

@@ -12,8 +12,9 @@ from edge.console.floor import Floor
 from edge.console.history import NOTABLE, History
 from edge.console.incidents import Incidents
 from edge.console.sequences import Sequences, Stamp
-from edge.console.table import ERRANDS, Round, Table
+from edge.console.table import ERRANDS, Doing, Round, Table
 from edge.domains.blackjack.events import NoticeEvent
+from edge.domains.desk.activities.events import ActivityEvent, AffordanceEvent, AnticipationEvent, SubActivityEvent
 from edge.domains.desk.events import ObjectEvent, PlanEvent, SummaryEvent
 from edge.events import Alert
 from edge.link.events import ConfigEvent, DroppedEvent, Vitals, WarningEvent
@@ -23,6 +24,12 @@ from edge.objects.chips.events import ChipsEvent
 
 MAX_EVENT_BYTES = 64 << 10
 LONGEST_PROOF_S = 3600
+DOINGS: dict[str, type[Doing]] = {
+    "sub_activity": SubActivityEvent,
+    "affordance": AffordanceEvent,
+    "activity": ActivityEvent,
+    "anticipation": AnticipationEvent,
+}
 
 
 class Intake:
@@ -79,6 +86,8 @@ class Intake:
                 table.see_chips(ChipsEvent.model_validate(event))
             case "object":
                 table.see_object(ObjectEvent.model_validate(event))
+            case kind if kind in DOINGS:
+                table.see_doing(DOINGS[kind].model_validate(event))
             case "plan":
                 table.plan = PlanEvent.model_validate(event)
                 self._floor.changed.add(table.id)

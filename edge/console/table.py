@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from edge.console.database import Fields
 from edge.domains.blackjack.events import HandRecord, Verdict
 from edge.domains.blackjack.statistics import BREAK_SECONDS
+from edge.domains.desk.activities.events import ActivityEvent, AffordanceEvent, AnticipationEvent, SubActivityEvent
 from edge.domains.desk.events import ObjectEvent, PlanEvent
 from edge.link.events import Vitals
 from edge.objects.cards.card import CardEvent
@@ -22,6 +23,8 @@ Thing = TypeVar("Thing")
 RECENT_ROUNDS = 10
 LEAST_UNSEEN = 3
 MAX_THINGS = 150
+RECENT_DOINGS = 8
+Doing = SubActivityEvent | AffordanceEvent | ActivityEvent | AnticipationEvent
 SourceTime = Annotated[float, Field(ge=0, le=1e10)]
 
 
@@ -74,6 +77,11 @@ class Table:
         self.chips: dict[int, ChipsEvent] = {}
         self.objects: dict[str, ObjectEvent] = {}
         self.plan: PlanEvent | None = None
+        self.uses: dict[str, str] = {}
+        """The latest affordance of each object."""
+        self.doings: deque[SubActivityEvent] = deque(maxlen=RECENT_DOINGS)
+        self.outlook: dict[tuple[int | None, str], ActivityEvent | AnticipationEvent] = {}
+        """By person and type."""
 
     @property
     def state(self) -> State:
@@ -115,6 +123,9 @@ class Table:
             "cards": [(card.x, card.y, card.rank, card.suit, card.face_up) for card in self.cards.values()],
             "chips": [(stack.x, stack.y, stack.color) for stack in self.chips.values()],
             "objects": list(self.objects.values()),
+            "uses": self.uses,
+            "doings": list(self.doings),
+            "outlook": list(self.outlook.values()),
         }
 
     def see_vitals(self, vitals: Vitals) -> None:
@@ -133,6 +144,18 @@ class Table:
     def see_object(self, thing: ObjectEvent) -> None:
         _keep(self.objects, thing.object, thing, thing.present)
 
+    def see_doing(self, doing: Doing) -> None:
+        if isinstance(doing, AffordanceEvent):
+            self.uses = dict([*self.uses.items(), (doing.object, doing.name)][-MAX_THINGS:])
+        elif not isinstance(doing, SubActivityEvent):
+            _keep(self.outlook, (doing.person, doing.type), doing, doing.name is not None)
+        elif doing.name:
+            self.doings.append(doing)
+        if isinstance(doing, SubActivityEvent):
+            foreseen = self.outlook.get((doing.person, "anticipation"))
+            if foreseen and (doing.start > foreseen.t or not doing.name):
+                del self.outlook[doing.person, "anticipation"]
+
     def see_round(self, game: Round, when: float) -> Played:
         pause = game.start - self.rounds[-1].end if self.rounds else 0
         seconds = max(game.end - game.start, 1) + (pause if 0 < pause < BREAK_SECONDS else 0)
@@ -149,7 +172,8 @@ class Table:
     def start_afresh(self) -> None:
         """The device's analysis has, and will tell again all that it sees."""
         self.clear_felt()
-        self.objects, self.plan = {}, None
+        self.objects, self.plan, self.uses, self.outlook = {}, None, {}, {}
+        self.doings.clear()
 
 
 def _keep(things: dict[Key, Thing], key: Key, thing: Thing, present: bool) -> None:

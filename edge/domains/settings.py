@@ -18,6 +18,8 @@ MAX_ZONES = 1024
 class SceneSettings(Settings):
     domain: DomainName = "desk"
     """What happens at this table: `desk` or `blackjack`."""
+    activities: bool = True
+    """At a desk, tell sub-activities, affordances, activities and what comes next."""
     rules: Rules = Rules()
     chips: ChipSettings = ChipSettings()
     motion: MotionSettings = MotionSettings()

@@ -71,6 +71,8 @@ class Desk:
         self._chance, self._view = Random(seed), View(size, 0, size[0] / span)
         self.stage = Stage(self._view, partial(desk_top, surface, self._view, seed), seed, fps)
         self.clock = 1.0
+        self.slowness = 1.0
+        """How many times longer than usual a reach takes."""
         self._acts: Record = {"moves": [], "contacts": [], "gestures": []}
         self._names: dict[Prop, str] = {}
         self.right, self.left = self.person("bottom", **looks)
@@ -96,70 +98,70 @@ class Desk:
     def move(self, thing: Prop, to: Point, arm: Arm | None = None) -> None:
         arm = arm or self.right
         self._acts["moves"].append(self._pick_up(thing, arm) | self._put_down(thing, to, arm))
-        self._withdraw(arm)
+        self.withdraw(arm)
 
     def take_away(self, thing: Prop, arm: Arm | None = None) -> None:
         arm = arm or self.right
         self._acts["moves"].append(self._pick_up(thing, arm))
-        self._reach(arm, self._offstage(arm), arm.last.pose, lift=0.5)
+        self.reach(arm, self._offstage(arm), arm.last.pose, lift=0.5)
         thing.put_down(self.clock, arm.last.tip)
         thing.vanishes = self.clock
-        self._withdraw(arm)
+        self.withdraw(arm)
 
     def bring(self, kind: Kind, to: Point, arm: Arm | None = None) -> Prop:
         arm = arm or self.right
-        self._reach(arm, self._offstage(arm), GRASP, lift=0.5)
+        self.reach(arm, self._offstage(arm), GRASP, lift=0.5)
         thing = self.thing(kind, self._view.fraction(arm.last.tip))
         thing.appears = self.clock
         thing.pick_up(self.clock, arm)
         self._acts["moves"].append(self._put_down(thing, to, arm))
-        self._withdraw(arm)
+        self.withdraw(arm)
         return thing
 
     def touch(self, thing: Prop, seconds: float = 1.0, arm: Arm | None = None, pose: Pose = POINT) -> None:
         arm = arm or self.right
-        self._reach(arm, thing.last.at, pose)
-        self._hold(arm, seconds)
+        self.reach(arm, thing.last.at, pose)
+        self.hold(arm, seconds)
         self._acts["contacts"].append({"object": self._names[thing], "start": self.clock - seconds, "end": self.clock})
-        self._withdraw(arm)
+        self.withdraw(arm)
 
     def pass_over(self, thing: Prop, arm: Arm | None = None) -> None:
         """The hand sweeps across, high above the thing, and leaves without coming back over it."""
         arm = arm or self.right
-        facing = self._figure(arm).facing
-        self._reach(arm, thing.last.at + facing * complex(130, arm.side * 260), OPEN, lift=1)
-        self._reach(arm, thing.last.at + facing * complex(130, -arm.side * 260), OPEN, lift=1)
-        self._reach(arm, self._offstage(arm) - facing * arm.side * 450j, RELAXED, lift=1)
-        self._withdraw(arm)
+        facing = self.figure(arm).facing
+        self.reach(arm, thing.last.at + facing * complex(130, arm.side * 260), OPEN, lift=1)
+        self.reach(arm, thing.last.at + facing * complex(130, -arm.side * 260), OPEN, lift=1)
+        self.reach(arm, self._offstage(arm) - facing * arm.side * 450j, RELAXED, lift=1)
+        self.withdraw(arm)
 
     def rest(self, at: Point, seconds: float, arm: Arm | None = None, pose: Pose = RELAXED) -> None:
         """The palm lies at `at`. With `clock` at 0 it is there in the first frame."""
         arm, palm = arm or self.right, self._view.place(at)
-        figure, tip = self._figure(arm), palm
+        figure, tip = self.figure(arm), palm
         for _ in range(3):  # moving the fingertip also turns the hand
             tip += palm - figure.posture(arm, Moment(0, tip, pose), figure.place).palm
         if self.clock:
-            self._reach(arm, tip, pose)
+            self.reach(arm, tip, pose)
         else:
             arm.start_at(Moment(0, tip, pose))
-        self._hold(arm, seconds)
-        self._withdraw(arm)
+        self.hold(arm, seconds)
+        self.withdraw(arm)
 
     def gesture(self, name: str, thing: Prop, arm: Arm | None = None) -> None:
         """One of `GESTURES` or `WORK`, on a thing. No two are quite alike."""
         arm, (pose, path), vary = arm or self.right, (GESTURES | WORK)[name], self._chance.uniform
-        frame = self._figure(arm).facing * cmath.rect(vary(0.85, 1.15), thing.last.angle + vary(-0.15, 0.15))
+        frame = self.figure(arm).facing * cmath.rect(vary(0.85, 1.15), thing.last.angle + vary(-0.15, 0.15))
         centre, seconds, hurry = thing.last.at + complex(vary(-8, 8), vary(-8, 8)), vary(1.7, 2.4), vary(0.85, 1.15)
-        self._reach(arm, centre + frame * path(0), pose)
+        self.reach(arm, centre + frame * path(0), pose)
         start, self.clock = self.clock, self.clock + seconds
         for step in range(1, PATH_STEPS + 1):
             arm.go(start + seconds * step / PATH_STEPS, centre + frame * path((step / PATH_STEPS) ** hurry), pose)
         self._acts["gestures"].append({"name": name, "object": self._names[thing], "start": start, "end": self.clock})
-        self._withdraw(arm)
+        self.withdraw(arm)
 
     def lean(self, seconds: float, arm: Arm | None = None) -> None:
         """The head and shoulders of that arm's owner come into the picture."""
-        self._figure(arm or self.right).leans.append((self.clock, self.clock + seconds))
+        self.figure(arm or self.right).leans.append((self.clock, self.clock + seconds))
         self.clock += seconds
 
     def wait(self, seconds: float) -> None:
@@ -180,39 +182,40 @@ class Desk:
         self.stage.seconds = max(self.clock, *ends) + 1
         return self.stage
 
-    def _figure(self, arm: Arm) -> Figure:
+    def figure(self, arm: Arm) -> Figure:
         return next(figure for figure in self.stage.figures if arm in figure.arms)
 
     def _offstage(self, arm: Arm) -> complex:
-        figure = self._figure(arm)
+        figure = self.figure(arm)
         return figure.place + figure.facing * complex(SITS_BACK - 2 * WITHDRAWN, arm.side * HALF_SHOULDERS)
 
-    def _reach(self, arm: Arm, tip: complex, pose: Pose, lift: float = 0) -> None:
+    def reach(self, arm: Arm, tip: complex, pose: Pose, lift: float = 0) -> None:
         arm.stay(self.clock)
-        self.clock = arm.last.t + (0.35 + abs(tip - arm.last.tip) / 1000) * self._chance.uniform(0.9, 1.2)
+        usual = 0.35 + abs(tip - arm.last.tip) / 1000
+        self.clock = arm.last.t + self.slowness * usual * self._chance.uniform(0.9, 1.2)
         arm.go(self.clock, tip, pose, lift)
 
-    def _hold(self, arm: Arm, seconds: float) -> None:
+    def hold(self, arm: Arm, seconds: float) -> None:
         self.clock += seconds
         arm.stay(self.clock)
 
-    def _withdraw(self, arm: Arm) -> None:
+    def withdraw(self, arm: Arm) -> None:
         self.clock += WITHDRAW_SECONDS + 0.6
         arm.idle(self.clock)
 
-    def _grip(self, at: complex, arm: Arm) -> complex:
+    def grip(self, at: complex, arm: Arm) -> complex:
         return at + unit(self._offstage(arm) - at) * 10
 
     def _pick_up(self, thing: Prop, arm: Arm) -> Record:
-        self._reach(arm, self._grip(thing.last.at, arm), GRASP)
-        self._hold(arm, 0.35)
+        self.reach(arm, self.grip(thing.last.at, arm), GRASP)
+        self.hold(arm, 0.35)
         thing.pick_up(self.clock, arm)
         return {"object": self._names[thing], "pickup": self.clock, "from": self._view.fraction(thing.last.at)}
 
     def _put_down(self, thing: Prop, to: Point, arm: Arm) -> Record:
-        self._reach(arm, self._grip(self._view.place(to), arm), GRASP)
+        self.reach(arm, self.grip(self._view.place(to), arm), GRASP)
         thing.put_down(self.clock, self._view.place(to))
-        self._hold(arm, 0.3)
+        self.hold(arm, 0.3)
         return {"object": self._names[thing], "putdown": thing.last.t, "to": to}
 
 

@@ -11,7 +11,10 @@ from edge.simulator.render.relief import Joint, Relief
 from edge.simulator.render.sprite import Colour, Sprite, mottle
 
 Surface = Literal["pine", "walnut", "white", "gray", "mat"]
-Kind = Literal["mug", "book", "phone", "pen", "ball", "block", "notebook", "printer", "mouse", "keyboard", "bowl"]
+Kind = Literal[
+    "mug", "book", "phone", "pen", "ball", "block", "notebook", "printer", "mouse", "keyboard", "bowl", "bottle",
+    "carton", "cloth", "counter",
+]  # fmt: skip
 # A colour, and how strong the grain is.
 SURFACES: dict[Surface, tuple[Colour, float]] = {
     "pine": ((112, 160, 205), 0.06),
@@ -32,9 +35,14 @@ COLOURS: dict[Kind, Colour] = {
     "mouse": (48, 46, 46),
     "keyboard": (40, 38, 38),
     "bowl": (200, 150, 90),
+    "bottle": (150, 60, 130),
+    "carton": (60, 150, 40),
+    "cloth": (200, 170, 40),
+    "counter": (36, 34, 34),
 }
 HALF_SIZES: dict[Kind, complex] = {"book": 75 + 105j, "phone": 36 + 74j, "block": 25 + 25j}
 HALF_SIZES |= {"notebook": 80 + 110j, "printer": 165 + 135j, "keyboard": 180 + 62j}
+HALF_SIZES |= {"carton": 38 + 60j, "cloth": 60 + 70j}
 COFFEE = (25, 42, 70)
 PAPER = (225, 232, 235)
 
@@ -65,6 +73,11 @@ def thing_sprite(kind: Kind, colour: Colour | None, detail: float) -> Sprite:
         relief.limb(Joint(-24, 0, 31), Joint(26, 0, 29))
     elif kind == "bowl":
         relief.limb(Joint(0, 0, 74), Joint(0, 0, 74), 0.3)
+    elif kind == "bottle":
+        relief.limb(Joint(0, 0, 30), Joint(0, 0, 30), 0.5)
+        paint[np.hypot(relief.x, relief.y) < 17] = PAPER
+    elif kind == "counter":
+        relief.limb(Joint(0, 0, 17), Joint(0, 0, 17))
     else:
         relief.limb(Joint(0, 0, 33), Joint(0, 0, 33))
     return relief.sprite(paint * relief.shade()[..., None], relief.cover())

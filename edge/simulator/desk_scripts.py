@@ -9,6 +9,7 @@ from edge.geometry import Point
 from edge.scene.zones import Zone
 from edge.simulator.desk import Desk
 from edge.simulator.desk_art import Kind, Surface
+from edge.simulator.desk_person import Handler
 from edge.simulator.render.prop import Prop
 from edge.simulator.render.stage import random_light
 
@@ -151,10 +152,29 @@ class Bench:
         return steps
 
 
+def _take_medicine(person: Handler) -> None:
+    desk, arm = person.desk, person.arms[0]
+    bottle, cup, desk.slowness = person.thing("bottle", 470 + 190j), person.thing("mug", 400 + 360j), 1.4
+    person.take(bottle, arm)
+    person.put(bottle, arm, 390 - 20j)
+    desk.withdraw(arm)
+    person.unscrew(bottle, arm)
+    person.to_mouth("eating", None, arm, (1.2, 1.6))
+    person.take(cup, arm)
+    person.to_mouth("drinking", cup, arm, (2, 3))
+    person.put(cup, arm, 420 + 250j)
+    desk.withdraw(arm)
+    desk.take_away(bottle)
+    desk.take_away(cup)
+    desk.wait(3)
+    desk.slowness = 1
+
+
 def workshop(seed: int, rounds: int) -> tuple[Desk, list[tuple[Deviation, float]]]:
-    """A notebook is used, then kits are packed: the first correctly. Also says when each slip's run starts."""
+    """Medicine is taken, a notebook is used, and kits are packed, the first correctly. Also says when slips start."""
     desk, staged = any_desk(seed, (960, 540)), []
     bench = Bench(desk, seed)
+    _take_medicine(Handler(desk, (desk.right, desk.left), Random(seed)))
     notebook = desk.bring("notebook", (0.86, 0.27))
     for action in ("flip_forward", "write", "erase", "write"):
         desk.gesture(action, notebook)

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from edge.cli.spans import read_spans
+from edge.domains.desk.activities.spans import Labelled
 from edge.errors import InputError
 from edge.objects.actions.library import parse_library
-from edge.objects.actions.training import Span
 from edge.simulator.desk import Desk
 from edge.simulator.render.looks import skin_tone
 from edge.simulator.saving import save_film
@@ -113,7 +113,7 @@ def test_a_newer_file_is_not_overwritten(lesson, tmp_path, monkeypatch):
 )
 def test_spans_as_people_save_them(tmp_path, text):
     (tmp_path / "spans.csv").write_bytes(text.encode())
-    assert read_spans([str(tmp_path / "spans.csv")], "wave") == [Span("wave", 1.5, 3), Span("wave", 62, 64.25)]
+    assert read_spans([str(tmp_path / "spans.csv")], "wave") == [Labelled("wave", 1.5, 3), Labelled("wave", 62, 64.25)]
 
 
 @pytest.mark.parametrize(

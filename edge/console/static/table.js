@@ -1,7 +1,7 @@
 // One table: its round, its device, and what has happened there.
 import { api, query } from "./api.js";
 import { liveView } from "./camera.js";
-import { beliefsGrid, planPanel } from "./desk.js";
+import { beliefsGrid, doingsList, planPanel } from "./desk.js";
 import { ask, facts, fill, grid, h, panel, repeat } from "./dom.js";
 import { Felt, followFelts } from "./felt.js";
 import { gapsGrid } from "./record.js";
@@ -66,8 +66,11 @@ function logRow({ when, type, why, about, outcome, changes, events, alerts, acti
 }
 
 export async function tableView({ id, signal }) {
-  const [top, vitals, lists, beliefs] = [h(".row"), h(".stack"), h(".stack"), h("div")];
-  const felt = new Felt(({ objects }) => fill(beliefs, beliefsGrid(objects)));
+  const [top, vitals, lists, beliefs, doings] = [h(".row"), h(".stack"), h(".stack"), h("div"), h(".stack")];
+  const felt = new Felt((things) => {
+    fill(beliefs, beliefsGrid(things));
+    fill(doings, doingsList(things));
+  });
   let shown;
 
   async function load() {
@@ -82,6 +85,7 @@ export async function tableView({ id, signal }) {
       lists,
       table.domain === "blackjack" &&
         panel("Rounds", grid(["Ended", "Verdict", "Dealer", "Hands"], details.rounds.map(roundRow), "None yet.")),
+      table.domain === "desk" && panel("Activities", doings),
       table.domain === "desk" && h(".columns", panel("Objects", beliefs), table.plan && planPanel(table.plan)),
       panel("Log", grid(["Time", "About", "What"], details.log.map(logRow), "Nothing to report.")),
       panel("Gaps", gapsGrid(gaps)),

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
+from edge.domains.desk.activities.events import SubActivityEvent
+from edge.domains.desk.activities.model import Model
+from edge.domains.desk.activities.watcher import Activities
 from edge.domains.desk.activity_zones import ActivityZones
 from edge.domains.desk.attention import Attention, Situation
 from edge.domains.desk.catalogue import Catalogue
@@ -42,8 +45,12 @@ class Desk:
         tree: ClassTree | None = None,
         plan: Plan | None = None,
         memory: Memory | None = None,
+        activities: Model | None = None,
     ) -> None:
-        """The scene looks for the `taught` actions itself. Each takes the place of a shipped one with its name."""
+        """The scene looks for the `taught` actions itself. Each takes the place of a shipped one with its name.
+
+        Without a model of `activities`, none are told.
+        """
         tree, self._memory = tree or shipped_classes(), memory or Memory()
         self.catalogue = Catalogue(tree, zones, self._memory)
         self.watcher = Attention(shipped_actions().without(a.name for a in taught.actions), self.catalogue.actions_of)
@@ -57,6 +64,7 @@ class Desk:
         names = {zone.label.casefold() for zone in zones}
         self.plan_fault = plan and plan.fault(names, {*tree.models, *(zone.role.casefold() for zone in zones)}, actions)
         self._plan, self._follower = plan, Follower(plan, tree) if plan and not self.plan_fault else None
+        self._activities = activities and Activities(activities, self.catalogue.kind_of)
         self._scene: Scene | None = None
 
     def step(self, scene: Scene, events: Sequence[Event]) -> list[Event]:
@@ -66,7 +74,10 @@ class Desk:
             self._last_taught += (e for e in events if isinstance(e, ActionEvent) and e.name in self._taught)
         for match, situation in self.watcher.step(t, sight.hands, scene.inventory.within):
             told += self._recognised(scene, match, situation)
-        return self._digest(scene, events, told)
+        told = self._digest(scene, events, told)
+        if self._activities and (doings := self._activities.step(scene, events)):
+            told += self._name_by_use(t, doings)
+        return told
 
     def suspend(self, t: float) -> list[Event]:
         events = self._flush(t)
@@ -79,7 +90,10 @@ class Desk:
 
     def hear(self, events: Sequence[Event]) -> list[Event]:
         """Takes the scene's closing events, which belong to no frame."""
-        return self._digest(self._scene, events, []) if self._scene else []
+        if self._scene is None:
+            return []
+        told = self._digest(self._scene, events, [])
+        return told + self._activities.finish(self._scene, events) if self._activities else told
 
     def attention(self) -> Sequence[Box]:
         return ()
@@ -137,6 +151,11 @@ class Desk:
                 events += catalogue.used_with(frame.t, contact.object, last)
                 events += catalogue.used_with(frame.t, last, contact.object)
         return events
+
+    def _name_by_use(self, t: float, doings: list[Event]) -> list[Event]:
+        """What is drunk from is a cup: a sub-activity counts as an action of the classes that list it."""
+        uses = [(each.object, each.name) for each in doings if isinstance(each, SubActivityEvent)]
+        return doings + [e for thing, name in uses for e in self.catalogue.did(t, thing or "", (name or "").casefold())]
 
     def _recognised(self, scene: Scene, match: Match, situation: Situation) -> list[Event]:
         """An action where no article is known is kept back until it has been repeated there."""

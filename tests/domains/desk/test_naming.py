@@ -1,5 +1,6 @@
 import pytest
 
+from edge.domains.desk.activities.model import shipped_activities
 from edge.domains.desk.attention import most_relevant
 from edge.domains.desk.classes import read_classes, shipped_classes
 from edge.domains.desk.domain import shipped_actions
@@ -26,7 +27,8 @@ def opinion(*actions, look=None, beside=(), tree=TREE):
 
 
 def test_every_action_of_a_shipped_class_has_a_model():
-    assert TREE.actions == {"press", *(action.name for action in shipped_actions().actions)}
+    by_path = {"press", *(action.name for action in shipped_actions().actions)}
+    assert TREE.actions - set(shipped_activities().names.sub_activities) == by_path
 
 
 def test_a_users_class_inherits_and_can_be_named():
