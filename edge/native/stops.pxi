@@ -2,11 +2,14 @@
 
 from libc.math cimport sqrt
 
+cdef enum:
+    SAMPLES = 8
+    LOOK_AGAIN = 3
+
 cdef double STOPPED = 0.6
 cdef double RESTING = 0.2
 cdef double FARTHEST = 4.0
 cdef double GRIP = 0.8  # things are held a little short of the farthest fingertip
-cdef int LOOK_AGAIN = 3
 cdef double LOST_SECONDS = 0.25
 cdef double LONG_SECONDS = 1.0
 
@@ -19,11 +22,13 @@ cdef double apart(point, double x, double y) except -1:
 
 cdef class Stop:
     cdef readonly double start, end
-    cdef readonly list poses
-    cdef readonly object hand, arm
+    cdef readonly int frames
+    cdef readonly object hand, last, arm
     cdef public object who, trust, chairs
     cdef double x, y
-    cdef bint reported
+    cdef list poses  # None once it is reported
+    cdef int resting, samples
+    cdef double[SAMPLES][3] fingers  # x, y and the hand's radius
 
     @property
     def seconds(self):
@@ -35,27 +40,35 @@ cdef class Stop:
 
     @property
     def rest(self):
-        cdef double within = RESTING * self.hand.radius
-        cdef int still = 0
-        for hand in self.poses:
-            still += apart(hand.centre, self.x, self.y) < within
-        return min(self.end - self.start, LONG_SECONDS) * still / max(len(self.poses) - 1, 1)
+        return min(self.end - self.start, LONG_SECONDS) * self.resting / max(self.frames - 1, 1)
 
     cdef add(self, hand):
         self.poses.append(hand)
-        self.hand = self.poses[len(self.poses) // 2]
+        self.frames += 1
+        self.hand, self.last = self.poses[self.frames // 2], hand
         self.x, self.y = self.hand.centre
 
-    cdef double reach(self, double x, double y) except -1:
-        """The median, as a fingertip jumps about."""
-        cdef double tip_x, tip_y, palm_x, palm_y
-        distances = []
-        for hand in self.poses[:: 1 + len(self.poses) // 8]:
+    cdef sum_up(self):
+        """Hundreds of stops are remembered, so their poses are let go."""
+        cdef double tip_x, tip_y, palm_x, palm_y, within = RESTING * self.hand.radius
+        for hand in self.poses:
+            self.resting += apart(hand.centre, self.x, self.y) < within
+        for hand in self.poses[:: 1 + self.frames // SAMPLES]:
             (tip_x, tip_y), (palm_x, palm_y) = hand.tip, hand.centre
-            fingers = GRIP * tip_x + (1 - GRIP) * palm_x, GRIP * tip_y + (1 - GRIP) * palm_y
-            distances.append(apart(fingers, x, y) / hand.radius)
+            self.fingers[self.samples][0] = GRIP * tip_x + (1 - GRIP) * palm_x
+            self.fingers[self.samples][1] = GRIP * tip_y + (1 - GRIP) * palm_y
+            self.fingers[self.samples][2] = hand.radius
+            self.samples += 1
+        self.poses = None
+
+    cdef double reach(self, place) except -1:
+        """The median, as a fingertip jumps about."""
+        cdef int sample
+        distances = []
+        for sample in range(self.samples):
+            distances.append(apart(place, self.fingers[sample][0], self.fingers[sample][1]) / self.fingers[sample][2])
         distances.sort()
-        return distances[(len(distances) - 1) // 2]
+        return distances[(self.samples - 1) // 2]
 
 
 cdef Stop begin(double t, hand, arm):
@@ -67,8 +80,8 @@ cdef Stop begin(double t, hand, arm):
 
 
 cdef report(Stop stop, list ended):
-    if not stop.reported and len(stop.poses) > 1:
-        stop.reported = True
+    if stop.poses is not None and stop.frames > 1:
+        stop.sum_up()
         ended.append(stop)
 
 
@@ -91,9 +104,9 @@ cdef class Stops:
                 self.current[hand.id] = begin(t, hand, stop.arm)
             else:
                 stop.end = t
-                if not stop.reported:
+                if stop.poses is not None:
                     stop.add(hand)
-                    if len(stop.poses) == 2 or (len(stop.poses) % LOOK_AGAIN == 2 and stop.trust < 1):
+                    if stop.frames == 2 or (stop.frames % LOOK_AGAIN == 2 and stop.trust < 1):
                         to_check.append(stop)
                     if t - stop.start >= LONG_SECONDS:
                         report(stop, ended)
@@ -111,5 +124,5 @@ def near(stops, place, double since, double until):
     found = []
     for stop in stops:
         if stop.end >= since and stop.start <= until and apart(stop.hand.tip, x, y) < FARTHEST * stop.hand.radius:
-            found.append((stop.reach(x, y), stop))
+            found.append((stop.reach(place), stop))
     return found

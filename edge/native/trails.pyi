@@ -49,9 +49,10 @@ class Stop:
     seconds: float
     at: float
     rest: float
-    """For how long the hand was quite still, as it is not where a wave turns round."""
-    poses: list[Hand]
-    """Until it is reported."""
+    """For how long the hand was quite still, as it is not where a wave turns round. Known once it is reported."""
+    frames: int
+    """Until it is reported, as is the `last` pose."""
+    last: Hand
     hand: Hand
     """The middle pose."""
     arm: Any

@@ -60,7 +60,7 @@ class Arms:
 
     def _look_for_arm(self, stop: Stop, sight: Sight) -> None:
         """A card or the dealer's elbow can pass for a hand. A player's ends an arm that leads back past the bets."""
-        hand, layout, again = stop.poses[-1], self._layout, len(stop.poses) > 2
+        hand, layout, again = stop.last, self._layout, stop.frames > 2
         if again and not stop.arm.from_the_rail:
             return  # With chance after chance, anything would pass.
         if layout.is_behind_the_bets(hand.centre):
@@ -86,7 +86,7 @@ class Arms:
         if sum(votes.values()) > MOST_VOTES:
             for who in votes:
                 votes[who] -= votes[who] // 2
-        votes[now] = votes.get(now, 0) + len(stop.poses)
+        votes[now] = votes.get(now, 0) + stop.frames
         if now == DEALER:
             stop.who, stop.trust = DEALER, 1.0
             return

@@ -106,7 +106,7 @@ class Audit:
             chances = {fault: chance @ dealer for fault, chance in _faults(act, results).items()}
         else:
             chances = _faults(act, [(each @ NATURAL, 0, each @ BUST) for each in odds])
-        most = 0.5 if any(map(self._is_muddled, hands)) or self._may_be_unrevealed() else 1
+        most = 0.5 if any(map(self._is_muddled, hands)) or self._is_reveal_in_doubt(act) else 1
         return {fault: min(float(chance), most) for fault, chance in chances.items()}
 
     def _odds(self, hand: Hand) -> Array:
@@ -118,7 +118,10 @@ class Audit:
 
     def _dealers_cards(self) -> list[Reading]:
         dealer = self._ledger.dealer
-        return self._readings(dealer, dealer.revealed - PEEK_SECONDS, self._ledger.played_until)
+        readings = self._readings(dealer, dealer.revealed - PEEK_SECONDS, self._ledger.played_until)
+        dealt = max((hand.revealed for hand in self._ledger.hands if not hand.split), default=NEVER)
+        up_was_missed = dealer.cards[0].at > min(dealt, self._ledger.hole) + PEEK_SECONDS
+        return [Reading(UNREAD, 0, 1)] * up_was_missed + readings
 
     def _readings(self, hand: Hand, since: float, in_turn_from: float = -NEVER) -> list[Reading]:
         """Its cards, and the lays after `since` that no card explains."""
@@ -143,10 +146,12 @@ class Audit:
         whole = len(hand.cards) > 1 and all(lay.seat != hand.seat for lay in self._ledger.lays)
         return sure and whole and hand.swept > self._ledger.dealer.revealed
 
-    def _may_be_unrevealed(self) -> bool:
-        """The dealer's second and last card may be the hole card, with a face read into its back."""
-        cards = self._ledger.dealer.cards
-        return len(cards) == 2 and self._ledger.hole == NEVER and cards[1].confidence < WITNESS
+    def _is_reveal_in_doubt(self, act: TableEvent) -> bool:
+        """It may have gone unread, or be the hole card with a face read into its back."""
+        ledger, cards = self._ledger, self._ledger.dealer.cards
+        if not self._has_stood(act):
+            return ledger.may_be_revealed(act.at)
+        return len(cards) == 2 and ledger.hole == NEVER and cards[1].confidence < WITNESS
 
     def _is_muddled(self, hand: Hand) -> bool:
         """The cards as read cannot have been played: no first card, one after 21, or a raise that led to nothing."""

@@ -9,6 +9,8 @@ from edge.domains.blackjack.table_events import DEALER, TableEvent
 from edge.events import Moment
 
 SAME_MOVE_SECONDS = 0.45
+NEW_AFTER_ALL = 0.5
+"""The odds that a card which is taken to have been read late is another, whose lay was missed."""
 MOST_MOMENTS = 100
 
 
@@ -48,6 +50,10 @@ class Ledger:
     def cards_of(self, seat: int) -> list[Card]:
         return self.dealer.cards if seat == DEALER else [card for hand in self.hands_of(seat) for card in hand.cards]
 
+    def may_be_revealed(self, at: float) -> bool:
+        """By then, after the players' last card, the dealer laid one that was not read."""
+        return any(lay.seat == DEALER and self.played_until < lay.at < at for lay in self.lays)
+
     def is_live(self, hand: Hand) -> bool:
         """It is known to be one that the dealer has to beat."""
         ranks = hand.ranks()
@@ -67,7 +73,7 @@ class Ledger:
         if (found := result(hand, self.dealer)) != "surrender" or self.dealer.revealed < NEVER:
             return found
         paid = any(act.kind == "pay" and act.seat == hand.seat for act in self.settlements)
-        unread = any(lay.seat == DEALER and self.played_until < lay.at < hand.swept for lay in self.lays)
+        unread = self.may_be_revealed(hand.swept)
         return None if paid or unread or sum(result(each, self.dealer) == found for each in self.hands) > 1 else found
 
     def timeline(self) -> list[Moment]:
@@ -132,7 +138,10 @@ class Ledger:
             self.lays.remove(lays[-1])
         else:
             return False
-        card.at, card.laid = inferred[0].at if inferred else lays[-1].at, True
+        laid_at = inferred[0].at if inferred else lays[-1].at
+        if card.at < self.dealer.revealed:
+            self.lays.append(TableEvent("lay", laid_at - SAME_MOVE_SECONDS, seat=hand.seat, confidence=NEW_AFTER_ALL))
+        card.at, card.laid = laid_at, True
         hand.cards.sort(key=attrgetter("at"))
         return True
 

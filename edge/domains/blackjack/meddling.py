@@ -1,6 +1,5 @@
 """Puts what players do with chips and cards into the grammar's terminals: legal, illegal, or either."""
 
-
 from edge.domains.blackjack import accusations
 from edge.domains.blackjack.counting import UNREAD, total
 from edge.domains.blackjack.hand import NEVER, result
@@ -51,6 +50,8 @@ class Meddling:
             return False
         first = min((card.at for card in ledger.cards.values()), default=NEVER)
         if event.at < first + FIRST_CARD_GRACE_SECONDS or all(hand.swept <= event.at for hand in hands):
+            return False
+        if ledger.played_until < ledger.dealer.swept <= event.at:
             return False
         if event.at < ledger.dealer.revealed or event.at < ledger.dealer.cards[-1].at:
             return True

@@ -1,6 +1,5 @@
 """Puts table events into the grammar's terminals, with the help of the ledger."""
 
-
 from edge.domains.blackjack import accusations
 from edge.domains.blackjack.accusations import Accusation
 from edge.domains.blackjack.audit import Audit
@@ -141,9 +140,8 @@ class Narrator:
     def _pays_side_bet(self, act: TableEvent, hand: Hand) -> bool:
         """It is too soon for the wager, unless that is a natural or the dealer's second card went unread."""
         ledger = self._ledger
-        if act.kind != "pay" or act.at >= ledger.dealer.revealed or hand.is_natural:
-            return False
-        return not any(lay.seat == DEALER and ledger.played_until < lay.at < act.at for lay in ledger.lays)
+        early = act.kind == "pay" and act.at < ledger.dealer.revealed
+        return early and not hand.is_natural and not ledger.may_be_revealed(act.at)
 
     def _sweep(self, event: TableEvent) -> list[Symbol]:
         """Only a sweep in mid-round says anything about the hand."""
