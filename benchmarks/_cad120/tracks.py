@@ -127,7 +127,7 @@ def _stepped(frames: Array) -> Array:
 
 def _windows(whole: Tracks) -> Iterator[Tracks]:
     """Each has the things that moved most in it or came nearest the hand."""
-    for end in (*range(2 * STRIDE, whole.end, STRIDE), whole.end):
+    for end in (*range(STRIDE, whole.end, STRIDE), whole.end):
         rows = slice(max(end - WINDOW, 0), end)
         window = whole._replace(
             first=rows.start, arms=whole.arms[rows], head=whole.head[rows], things=whole.things[rows]

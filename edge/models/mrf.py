@@ -28,10 +28,10 @@ class Mrf:
         """Of sub-activities and of affordances."""
         return self.weights.person.shape[1], self.weights.objects.shape[1]
 
-    def label(self, clip: Clip) -> Array:
+    def label(self, clip: Clip, sweeps: int = SWEEPS) -> Array:
         """Nearly always the best labels, in one call to the kernel. The device passes its newest segments."""
         measurements = [np.ascontiguousarray(values, np.float32) for values in clip.features]
-        return self._labeller.label(np.ascontiguousarray(clip.present), SWEEPS, *measurements)
+        return self._labeller.label(np.ascontiguousarray(clip.present), sweeps, *measurements)
 
     def field(self, clip: Clip) -> Field:
         """The scores that `label` maximises, for the exact solver."""

@@ -112,19 +112,20 @@ class Catalogue:
         return [self._event(t, name, "image")]
 
     def did(self, t: float, name: str, action: str) -> list[ObjectEvent]:
-        if not self._is_open(name) or action not in self._tree.actions:
+        if not self.is_open(name) or action not in self._tree.actions:
             return []
         self.objects[name].evidence.did(action)
         return self._reconsider(t, name, action)
 
     def used_with(self, t: float, name: str, other: str) -> list[ObjectEvent]:
         kind = self.kind_of(other)
-        if name == other or not self._is_open(name) or kind not in self._tree.models:
+        if name == other or not self.is_open(name) or kind not in self._tree.models:
             return []
         self.objects[name].evidence.used_with(kind)
         return self._reconsider(t, name, f"beside {kind}")
 
-    def _is_open(self, name: str) -> bool:
+    def is_open(self, name: str) -> bool:
+        """Whether evidence about it is taken now."""
         return name in self.objects and self.objects[name].origin != "zone" and self.objects[name].present
 
     def _add(self, name: str, origin: Origin, box: Box, evidence: Evidence) -> None:

@@ -65,6 +65,8 @@ class Desk:
         self.plan_fault = plan and plan.fault(names, {*tree.models, *(zone.role.casefold() for zone in zones)}, actions)
         self._plan, self._follower = plan, Follower(plan, tree) if plan and not self.plan_fault else None
         self._activities = activities and Activities(activities, self.catalogue.kind_of)
+        self._unweighed: deque[SubActivityEvent] = deque(maxlen=8)
+        """Their objects were still in hand."""
         self._scene: Scene | None = None
 
     def step(self, scene: Scene, events: Sequence[Event]) -> list[Event]:
@@ -154,8 +156,12 @@ class Desk:
 
     def _name_by_use(self, t: float, doings: list[Event]) -> list[Event]:
         """What is drunk from is a cup: a sub-activity counts as an action of the classes that list it."""
-        uses = [(each.object, each.name) for each in doings if isinstance(each, SubActivityEvent)]
-        return doings + [e for thing, name in uses for e in self.catalogue.did(t, thing or "", (name or "").casefold())]
+        self._unweighed += (each for each in doings if isinstance(each, SubActivityEvent) and each.object)
+        back = [each for each in self._unweighed if self.catalogue.is_open(each.object or "")]
+        for each in back:
+            self._unweighed.remove(each)
+            doings += self.catalogue.did(t, each.object or "", (each.name or "").casefold())
+        return doings
 
     def _recognised(self, scene: Scene, match: Match, situation: Situation) -> list[Event]:
         """An action where no article is known is kept back until it has been repeated there."""

@@ -12,6 +12,8 @@ from edge.geometry import Array
 from edge.models.mrf import Mrf
 from edge.models.mrf_fusion import fuse
 
+SWEEPS = 5
+"""Strange work is the slowest to settle, and more sweeps than this put no more steps right."""
 NOTHING = 0
 """The label of a person who does nothing that the model knows, and of a thing that is not in use."""
 
@@ -25,7 +27,7 @@ class Reading(NamedTuple):
 
 def vote(mrf: Mrf, signals: Signals, bounds: Array) -> Array:
     """The labels of each step, by one segmentation."""
-    return mrf.label(measure(signals, bounds)).repeat(bounds[1:] - bounds[:-1], axis=0)
+    return mrf.label(measure(signals, bounds), SWEEPS).repeat(bounds[1:] - bounds[:-1], axis=0)
 
 
 def fused(votes: Array, trust: Array) -> Array:

@@ -1,6 +1,7 @@
 """Learns a model from labelled clips: first the field, and then, from what the field makes of them, the rest."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -31,7 +32,7 @@ from edge.models.mrf_fusion import learn_trust
 from edge.models.mrf_learning import Example, Training, train
 
 BINS = 8
-TRAINING = Training(cost=0.001, passes=10)
+TRAINING = Training(cost=0.004, passes=10, bias=3)
 MOST_WINDOWS = 6000
 """Windows overlap, so little is lost by leaving some out of a long training."""
 PENALTY = 10.0
@@ -64,7 +65,7 @@ def learn(lessons: Sequence[Lesson]) -> Model:
     profiles, activities, outlooks, labels, prospects, is_next = zip(*moments, strict=True)
     no_thing = np.zeros((1, prospect_size(names.counts)))  # so that there is a row even if nothing was ever moved
     return Model(
-        names, mrf, trust, _usual(lessons, names), horizon, _needs(done, names),
+        names, mrf, trust, _usual(lessons, names), horizon, *_needs(done, lessons, names),
         fit_classifier(np.array(profiles), np.array(activities), len(names.activities) + 1),
         fit_classifier(np.array(outlooks), np.array(labels), names.counts[0]),
         fit_classifier(np.concatenate([no_thing, *prospects]), np.array([0, *chain(*is_next)]), 2),
@@ -123,9 +124,12 @@ def _replay(lesson: Lesson, names: Vocabulary, mrf: Mrf, trust: Array, horizon: 
             )  # fmt: skip
 
 
-def _needs(done: Sequence[Episode], names: Vocabulary) -> Array:
-    needs = np.zeros((len(names.activities) + 1, names.counts[0]))
-    for row, activity in zip(needs[1:], names.activities, strict=True):
+def _needs(done: Sequence[Episode], lessons: Sequence[Lesson], names: Vocabulary) -> tuple[Array, Array]:
+    """Half of the usual number of each sub-activity is enough, since some are missed and help must come in time."""
+    needs, telling = np.zeros((2, len(names.activities) + 1, names.counts[0]))
+    everywhere = Counter(span.name for lesson in lessons for span in lesson.spans)
+    for row, activity in enumerate(names.activities, 1):
         counts = [[each.parts.count(name) for name in names.sub_activities] for each in done if each.name == activity]
-        row[1:] = np.quantile(counts, USUALLY, axis=0, method="lower")
-    return needs
+        needs[row, 1:] = np.ceil(np.quantile(counts, USUALLY, axis=0, method="lower") / 2)
+        telling[row, 1:] = np.sum(counts, axis=0) / [everywhere[name] for name in names.sub_activities]
+    return needs, telling * (needs > 0)

@@ -54,13 +54,15 @@ class Model:
     horizon: int
     """How many steps back an activity is judged over."""
     needs: Array
-    """(activities, sub-activities): how many of each sub-activity an activity nearly always has."""
+    """(activities, sub-activities): how many of each should be seen before the activity is told."""
+    telling: Array
+    """(activities, sub-activities): the share of each that was seen in that activity. It weighs the need."""
     activity: Classifier
     next_label: Classifier
     next_thing: Classifier
 
     def dump(self) -> bytes:
-        arrays = {"trust": self.trust, "needs": self.needs, "activity": self.activity.weights}
+        arrays = {"trust": self.trust, "needs": self.needs, "telling": self.telling, "activity": self.activity.weights}
         arrays |= {"next_label": self.next_label.weights, "next_thing": self.next_thing.weights}
         packed = {key: Packed.of(array) for key, array in arrays.items()}
         stored = {"names": self.names, "mrf": StoredMrf.of(self.mrf), "usual": self.usual, "horizon": self.horizon}
@@ -75,6 +77,7 @@ class _File(Stored):
     mrf: StoredMrf
     trust: Packed
     needs: Packed
+    telling: Packed
     activity: Packed
     next_label: Packed
     next_thing: Packed
@@ -88,6 +91,7 @@ class _File(Stored):
             "usual": (len(self.usual), counts[0]),
             "trust": (self.trust.shape, (len(WAYS), counts[0])),
             "needs": (self.needs.shape, (activities, counts[0])),
+            "telling": (self.telling.shape, (activities, counts[0])),
             "activity": (self.activity.shape, (profile_size(counts) + 1, activities)),
             "next_label": (self.next_label.shape, (outlook_size(counts) + 1, counts[0])),
             "next_thing": (self.next_thing.shape, (prospect_size(counts) + 1, 2)),
@@ -100,8 +104,8 @@ class _File(Stored):
 def read_activities(data: bytes) -> Model:
     file = parse_stored(data, _File, "activity file")
     classifiers = (Classifier(each.array()) for each in (file.activity, file.next_label, file.next_thing))
-    mrf, trust, needs = file.mrf.mrf(), file.trust.array(), file.needs.array()
-    return Model(file.names, mrf, trust, file.usual, file.horizon, needs, *classifiers)
+    trust, needs, telling = (each.array() for each in (file.trust, file.needs, file.telling))
+    return Model(file.names, file.mrf.mrf(), trust, file.usual, file.horizon, needs, telling, *classifiers)
 
 
 @cache

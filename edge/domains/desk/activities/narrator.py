@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from edge.domains.desk.activities.events import ActivityEvent, AffordanceEvent, AnticipationEvent, SubActivityEvent
 from edge.domains.desk.activities.labelling import NOTHING, Reading
@@ -12,11 +13,17 @@ from edge.events import Event
 
 BEGINS, LASTS = 0.9, 0.1
 """The chance that an activity needs to be announced, and then to go on."""
-COVERED = 0.8
+COVERED = 0.75
 """A classifier must choose even among strange things, so this share of the activity's usual parts must also be seen."""
 UNDERSTOOD = 5 * RATE
 WORTH_SAYING, WORTH_NAMING = 0.7, 0.5
 """The chance that the next sub-activity needs, and that its object needs."""
+
+
+class Need(NamedTuple):
+    label: int
+    count: float
+    weight: float
 
 
 def next_label(model: Model, story: Story, reading: Reading) -> tuple[int, float]:
@@ -33,7 +40,7 @@ def next_thing(model: Model, story: Story, reading: Reading, label: int) -> tupl
 class Narrator:
     def __init__(self, model: Model, person: int | None, kind_of: Callable[[str], str | None]) -> None:
         self._model, self._person, self._kind_of = model, person, kind_of
-        self._needs = [{label: n for label, n in enumerate(row) if n > 0} for row in model.needs.tolist()]
+        self._needs = list(map(_needs, model.needs.tolist(), model.telling.tolist()))
         self._story = Story(model.names.counts)
         self._activity = NOTHING
         self._said: tuple[int, int, str | None] = NOTHING, 0, None
@@ -72,7 +79,7 @@ class Narrator:
 
     def _judge_activity(self, t: float) -> Iterator[Event]:
         runs = self._story.recent(self._model.horizon)
-        done = Counter(run.label for run in runs)
+        done = Counter(run.label for run in runs if run.seen_to - run.start >= self._model.usual[run.label].steps)
         covered = [activity for activity, needs in enumerate(self._needs) if _covers(done, needs)]
         if not covered and self._activity == NOTHING:
             return
@@ -109,5 +116,10 @@ class Narrator:
         return self._model.names.activities[self._activity - 1] if self._activity != NOTHING else None
 
 
-def _covers(done: Counter[int], needs: dict[int, float]) -> bool:
-    return sum(min(done[label] / count, 1) for label, count in needs.items()) >= COVERED * len(needs) > 0
+def _needs(counts: list[float], weights: list[float]) -> list[Need]:
+    return [Need(label, count, weights[label]) for label, count in enumerate(counts) if count > 0]
+
+
+def _covers(done: Counter[int], needs: list[Need]) -> bool:
+    met = sum(need.weight * min(done[need.label] / need.count, 1) for need in needs)
+    return met >= COVERED * sum(need.weight for need in needs) > 0

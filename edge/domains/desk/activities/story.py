@@ -70,15 +70,14 @@ class Story:
         return [run for run in self.runs if run.label != NOTHING and run.end > self.end - horizon]
 
     def profile(self, runs: list[Run]) -> Array:
-        """What an activity is told by: histograms of the labels, how lately each was seen, and the mean signals."""
+        """What an activity is told by: histograms of the labels, how lately each was seen, and the signals."""
         rows = [[run.label, *run.uses.values(), *[-1] * (MAX_THINGS - len(run.uses))] for run in runs]
         labels = np.array(rows, int).reshape(-1, 1 + MAX_THINGS)
-        steps = sum(run.end - run.start for run in runs) or 1
-        signals = sum((run.sums for run in runs), np.zeros(PERSON_SIGNALS)) / steps
-        seconds = np.bincount(labels[:, 0], [run.end - run.start for run in runs], self._counts[0])
+        lengths = np.array([run.end - run.start for run in runs])
+        seconds = np.bincount(labels[:, 0], lengths, self._counts[0]) / RATE
         things = len({run.thing for run in runs} - {None})
-        parts = histogram(labels, *self._counts), np.log1p(seconds / RATE), self._freshness(), signals, [things]
-        return np.concatenate(parts)
+        parts = histogram(labels, *self._counts), np.log1p(seconds), self._freshness(), [things]
+        return np.concatenate([*parts, *_course(runs, lengths)])
 
     def outlook(self, reading: Reading) -> Array:
         """What the next sub-activity is foreseen from. It takes in the steps that are still open."""
@@ -122,6 +121,15 @@ def outlook_size(counts: tuple[int, int]) -> int:
 
 def prospect_size(counts: tuple[int, int]) -> int:
     return counts[0] * ROLES + REACH_SIGNALS + THING_SIGNALS
+
+
+def _course(runs: list[Run], lengths: Array) -> Array:
+    """Each signal's mean and trend, and its least and greatest mean in one run."""
+    if not runs:
+        return np.zeros((4, PERSON_SIGNALS))
+    sums, steps = np.array([run.sums for run in runs]), lengths.sum()
+    means, lateness = sums / lengths[:, None], (lengths.cumsum() - lengths / 2) / steps - 0.5
+    return np.array([sums.sum(axis=0) / steps, lateness @ sums / steps, means.min(axis=0), means.max(axis=0)])
 
 
 def _uses(tracks: Tracks, rows: list[list[int]]) -> dict[str, int]:

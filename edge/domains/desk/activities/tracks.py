@@ -11,7 +11,7 @@ from edge.native import segments as kernel
 RATE = 10
 """Steps a second."""
 WINDOW = 5 * RATE
-STRIDE = RATE
+STRIDE = 15
 """A window is labelled this often."""
 LAG = 15
 """The newest steps are left open: what the hand holds then is not yet known."""

@@ -75,13 +75,13 @@ class Windows:
             return None
         person = scene.person(hand.id)
         history = History(step, hand, person.id if person else None)
-        self._due[history] = step + 2 * STRIDE
+        self._due[history] = step + STRIDE
         return history
 
     def _note_moves(self, scene: Scene, events: Sequence[Event]) -> None:
         self._places += (place.box for place in scene.sight.displacements)
         for event in events:
-            if isinstance(event, ActionEvent) and event.name in ("pickup", "putdown") and self._places:
+            if type(event) is ActionEvent and event.name in ("pickup", "putdown") and self._places:
                 self._note_move(event, scene.sight.frame.box)
 
     def _note_move(self, move: ActionEvent, picture: Box) -> None:
