@@ -8,7 +8,7 @@ from edge.geometry import Box, Image
 from edge.native.simd import shrink
 
 ROW_MULTIPLE = 16  # the widest vector
-CELL_BY_SHORT_SIDE = ((1800, 16), (600, 8), (300, 4), (0, 2))
+CELL_BY_SHORT_SIDE = ((1400, 16), (600, 8), (300, 4), (0, 2))
 
 
 def layout_of(frame: Frame) -> tuple[object, ...]:
