@@ -17,6 +17,7 @@ DIRECTIVES = {
 FLAGS = [
     *("-O3", "-g0", "-fno-math-errno", "-fcx-limited-range"),
     "-fno-strict-aliasing",  # kernels read bytes a word at a time
+    "-fno-inline-functions-called-once",  # or an inner loop has to share registers with all that calls it
     "-ffp-contract=off",  # without fused multiply-adds, arm64 and x86-64 give the same bits
 ]
 X86_ONLY = {"simd_avx2": ["-mavx2"], "simd_avx512": ["-mavx512vnni", "-mavx512bw", "-mavx512vl"]}

@@ -11,6 +11,7 @@ from edge.native.simd import forward, widen
 
 ONE, WEIGHT_ONE = 256, 2048
 """What stands for 1.0 in a value, and in a weight."""
+CACHE_LINE = 64
 BLOCK = 16
 """Each layer's outputs are filled up with zeros to a multiple of this."""
 
@@ -20,6 +21,14 @@ def fixed(picture: Image, zero: float, unit: float) -> Array:
     values = np.empty(picture.shape, np.int16)
     widen(picture, ONE / unit, -zero * ONE / unit, values)
     return values
+
+
+def _aligned(values: Array) -> Array:
+    """A copy that starts on a line of the cache, so that no vector of it straddles two."""
+    memory = np.empty(values.nbytes + CACHE_LINE, np.uint8)
+    copy = memory[-memory.ctypes.data % CACHE_LINE :][: values.nbytes].view(values.dtype)
+    copy[:] = values
+    return copy
 
 
 class Layer(NamedTuple):
@@ -64,10 +73,10 @@ class Net(NamedTuple):
     @classmethod
     def load(cls, path: Path) -> Self:
         with np.load(path) as arrays:
-            return cls(**arrays)
+            return cls(arrays["layers"], _aligned(arrays["weights"]), arrays["biases"])
 
     def save(self, path: Path) -> None:
-        np.savez_compressed(path, allow_pickle=False, **self._asdict())
+        np.savez(path, allow_pickle=False, **self._asdict())
 
     def run(self, picture: Array, cells: tuple[int, int] = (1, 1)) -> Array:
         """Real outputs for so many rows and columns of cells, from int16 values of shape (rows, columns, channels)."""

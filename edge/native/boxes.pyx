@@ -110,6 +110,17 @@ cdef class Box:
                 count += line[column] & wanted != 0
         return count, (part.bottom - part.top) * (part.right - part.left)
 
+    def around_set(self, const uint8_t[:, :] mask, double cell=1):
+        """The bounds of the non-zero elements among those that `slices` gives. With none, it has no area."""
+        cdef Part part = self.part_of(mask.shape[0], mask.shape[1], cell), bounds = Part(part.right, part.bottom, 0, 0)
+        cdef Py_ssize_t row, column
+        for row in range(part.top, part.bottom):
+            for column in range(part.left, part.right):
+                if mask[row, column]:
+                    bounds.left, bounds.right = min(bounds.left, column), max(bounds.right, column + 1)
+                    bounds.top, bounds.bottom = min(bounds.top, row), row + 1
+        return box(bounds.left * cell, bounds.top * cell, bounds.right * cell, bounds.bottom * cell)
+
     def levels(self, const uint8_t[:, :] plane, int step=1):
         """The least and the greatest of the pixels in the box, in every `step`th row. (255, 0) if there are none."""
         cdef Part part = self.part_of(plane.shape[0], plane.shape[1], 1)

@@ -60,6 +60,35 @@ cdef inline int count_pairs(Layer layer) noexcept nogil:
     return layer.kernel * layer.kernel * layer.channels // 2
 
 
+cdef void find_offsets(Layer layer, int columns, int *offsets) noexcept nogil:
+    """Of each pair of inputs, from the corner of its window."""
+    # Without dilation, a row of the window is one stretch of memory, and so may hold an odd number of channels.
+    cdef int stretches = layer.kernel if layer.dilation > 1 else 1, row, column, pair
+    for row in range(layer.kernel):
+        for column in range(stretches):
+            for pair in range(layer.kernel * layer.channels // stretches // 2):
+                offsets[0] = (row * columns + column) * layer.dilation * layer.channels + 2 * pair
+                offsets += 1
+
+
+cdef void weigh_all(
+    Layer layer, const int16_t *values, const int16_t *weights, const int32_t *biases, int least, int16_t *out
+) noexcept nogil:
+    """A layer whose window is its whole input. With one place, it is blocks that are worked on side by side."""
+    cdef const int16_t *rows[PLACES]
+    cdef sums totals[PLACES]
+    cdef int pairs = count_pairs(layer), blocks = layer.outputs // BLOCK, group, place, block, pair
+    for group in range((blocks + PLACES - 1) // PLACES):
+        for place in range(PLACES):
+            block = min(group * PLACES + place, blocks - 1)
+            rows[place], totals[place] = weights + block * pairs * 2 * BLOCK, load_sums(biases + block * BLOCK)
+        for pair in range(pairs):
+            for place in range(PLACES):
+                totals[place] = add_products(totals[place], values + 2 * pair, rows[place] + pair * 2 * BLOCK)
+        for place in range(PLACES):
+            store_sums(out + min(group * PLACES + place, blocks - 1) * BLOCK, totals[place], WEIGHT_BITS, least)
+
+
 cdef void convolve(
     Layer layer, Picture source, const int16_t *weights, const int32_t *biases, int least, Picture out, int columns
 ) noexcept nogil:
@@ -68,15 +97,11 @@ cdef void convolve(
     cdef int16_t *targets[PLACES]
     cdef sums totals[PLACES]
     cdef const int16_t *weight
-    cdef int pairs = 0, row, column, pair, place, block
-    # Without dilation, a row of the window is one stretch of memory, and so may hold an odd number of channels.
-    cdef int stretches = layer.kernel if layer.dilation > 1 else 1, start
-    for row in range(layer.kernel):
-        for column in range(stretches):
-            start = (row * source.columns + column) * layer.dilation * layer.channels
-            for pair in range(layer.kernel * layer.channels // stretches // 2):
-                offsets[pairs] = start + 2 * pair
-                pairs += 1
+    cdef int pairs = count_pairs(layer), row, column, pair, place, block
+    if source.rows == source.columns == layer.kernel:
+        weigh_all(layer, source.values, weights, biases, least, out.values)
+        return
+    find_offsets(layer, source.columns, offsets)
     row = column = 0
     while row < out.rows:
         for place in range(PLACES):

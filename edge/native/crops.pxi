@@ -11,6 +11,7 @@ cdef enum:
     SIDE = 32
     CHANNELS = 8
     ONE = 256
+    GROUP = 16  # cells that are packed at once
     SUM = 0x3FF  # the bits that a sum of four bytes takes
 
 cdef int32_t OCTAVES[256]
@@ -23,19 +24,21 @@ cdef struct Sample:
 # Part of the grid with each cell in one word, so that one addition sums all that is known of two cells.
 cdef struct Packed:
     uint64_t *words
-    int left, top, columns, rows
+    int left, top, columns, rows, pitch
 
 
 cdef void pack(
     Packed part, const uint8_t *now, const uint8_t *back, const uint8_t *marks, int pitch, int plane
 ) noexcept nogil:
-    cdef Py_ssize_t row, x, i
-    cdef uint32_t *halves
+    cdef Py_ssize_t row, group, x, i
+    cdef uint32_t halves[2 * GROUP]
     for row in range(part.rows):
-        i, halves = (part.top + row) * pitch + part.left, <uint32_t *>(part.words + row * part.columns)
-        for x in range(part.columns):
-            halves[2 * x] = now[i + x] | now[plane + i + x] << 10 | now[2 * plane + i + x] << 20
-            halves[2 * x + 1] = back[i + x] | (marks[i + x] & CHANGED) << 10 | (marks[i + x] & SHADED) << 19
+        for group in range(part.pitch // GROUP):
+            i = (part.top + row) * pitch + part.left + group * GROUP
+            for x in range(GROUP):
+                halves[2 * x] = now[i + x] | now[plane + i + x] << 10 | now[2 * plane + i + x] << 20
+                halves[2 * x + 1] = back[i + x] | (marks[i + x] & CHANGED) << 10 | (marks[i + x] & SHADED) << 19
+            memcpy(part.words + row * part.pitch + group * GROUP, halves, sizeof(halves))
 
 
 cdef inline int mean(uint32_t totals, int field) noexcept nogil:
@@ -66,8 +69,8 @@ cdef void sample_row(
         keep[i] = -(<uint32_t>(across >> 16) < <uint32_t>part.columns) & -(<uint32_t>(down >> 16) < <uint32_t>part.rows)
         left = clamp((across - spread) >> 16, 0, part.columns - 1)
         right = clamp((across + spread) >> 16, 0, part.columns - 1)
-        top = clamp((down - spread) >> 16, 0, part.rows - 1) * part.columns
-        bottom = clamp((down + spread) >> 16, 0, part.rows - 1) * part.columns
+        top = clamp((down - spread) >> 16, 0, part.rows - 1) * part.pitch
+        bottom = clamp((down + spread) >> 16, 0, part.rows - 1) * part.pitch
         taps[0][i], taps[1][i], taps[2][i], taps[3][i] = top + left, top + right, bottom + left, bottom + right
     for i in range(SIDE):
         total = part.words[taps[0][i]] + part.words[taps[1][i]] + part.words[taps[2][i]] + part.words[taps[3][i]]
@@ -118,8 +121,8 @@ def crop(
 
     Brightness is in octaves from that of the middle, so that neither exposure nor skin tone changes the picture.
     """
-    if not out.shape[0] == out.shape[1] == SIDE or out.shape[2] != CHANNELS:
-        raise ValueError("the crop does not fit")
+    if not out.shape[0] == out.shape[1] == SIDE or out.shape[2] != CHANNELS or marks.shape[1] % GROUP:
+        raise ValueError("the crop does not fit, or the rows are not a multiple of 16 long")
     if not abs(centre) + SIDE * abs(step) < 1 << 14:
         raise ValueError("the crop is too far from the grid")
     cdef double complex corner = centre + (0.5 + 0.5j) - step * (1 + 1j) * ((SIDE - 1) / 2.0)
@@ -127,12 +130,12 @@ def crop(
     cdef int spread = lround(max(abs(step), 1) * 16384), rows = marks.shape[0], pitch = marks.shape[1]
     cdef int reach = ((SIDE // 2 * (abs(step_x) + abs(step_y)) + spread) >> 16) + 2
     cdef int column = lround(centre.real), line = lround(centre.imag)
-    cdef int left = clamp(column - reach, 0, columns - 1), right = clamp(column + reach, 0, columns - 1)
+    cdef int left = clamp(column - reach, 0, columns - 1) & -GROUP, right = clamp(column + reach, 0, columns - 1)
     cdef int top = clamp(line - reach, 0, rows - 1), bottom = clamp(line + reach, 0, rows - 1)
     cdef int x = lround(corner.real * 65536) - (left << 16), y = lround(corner.imag * 65536) - (top << 16)
-    cdef Packed part = Packed(NULL, left, top, right + 1 - left, bottom + 1 - top)
+    cdef Packed part = Packed(NULL, left, top, right + 1 - left, bottom + 1 - top, (right + GROUP - left) & -GROUP)
     cdef Sample *samples = <Sample *>&out[0, 0, 0]
-    part.words = <uint64_t *>allocate(part.rows * part.columns * sizeof(uint64_t))
+    part.words = <uint64_t *>allocate(part.rows * part.pitch * sizeof(uint64_t))
     with nogil:
         pack(part, &now[0, 0, 0], &background[0, 0, 0], &marks[0, 0], pitch, rows * pitch)
         for row in range(SIDE):

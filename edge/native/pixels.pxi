@@ -8,6 +8,9 @@ from edge.native.vector cimport (
     LANES, above, fold, larger, load, load_pairs, magnitude, splat, store, vec
 )
 
+cdef extern from *:
+    void prefetch "__builtin_prefetch"(const void *address) nogil
+
 cdef enum:
     WIDEST_CELL = 16
 
@@ -37,7 +40,7 @@ def shrink(const uint8_t[:, :] plane, int across, int down, uint8_t[:, ::1] cell
     """Averages two rows of each `across` by `down` block of `plane` into the first `columns` of `cells`."""
     if across not in (1, 2, 4, 8, WIDEST_CELL) or down < 1 or plane.strides[1] != 1:
         raise ValueError("a block is 1, 2, 4, 8 or 16 adjacent samples across")
-    cdef Py_ssize_t rows = cells.shape[0], row, x
+    cdef Py_ssize_t rows = cells.shape[0], row, x, ahead, line
     if rows * down > plane.shape[0] or not 0 <= columns <= min(cells.shape[1], plane.shape[1] // across):
         raise ValueError("the plane does not cover the cells")
     cdef int shift = 1 + (across > 1) + (across > 2) + (across > 4) + (across > 8)
@@ -49,7 +52,11 @@ def shrink(const uint8_t[:, :] plane, int across, int down, uint8_t[:, ::1] cell
     with nogil:
         for row in range(rows):
             upper, lower = &plane[row * down + down // 4, 0], &plane[row * down + 3 * down // 4, 0]
+            ahead = down * plane.strides[0]
             for x in range(columns // LANES):
+                for line in range((across * LANES + 63) // 64):  # the processor cannot foresee the jump between rows
+                    prefetch(upper + ahead + 64 * line)
+                    prefetch(lower + ahead + 64 * line)
                 store(&cells[row, x * LANES], (group_sums(upper, across) + group_sums(lower, across) + half) >> shift)
                 upper += across * LANES
                 lower += across * LANES

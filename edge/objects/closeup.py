@@ -15,7 +15,7 @@ def closeup(frame: Frame, box: Box, width: int, height: int, samples: int, outsi
     Luma is the mean of so many `samples` a side, and chroma of as many for each of its own pixels.
     """
     view, (across, down) = np.empty((height, width, 3), np.uint8), frame.chroma_shift
-    y, u, v = frame.planes(box.grown(2))
+    y, u, v = frame.planes(box.grown(4))
     left, top, right, bottom = box
     resample(y, left, top, right, bottom, samples, outside[0], view, 0)
     edges = left / (1 + across), top / (1 + down), right / (1 + across), bottom / (1 + down)

@@ -71,7 +71,7 @@ def _warp(plane: Image, view: Pose, size: tuple[int, int], shrink: Point, outsid
 
 def patch(frame: Frame, view: Pose, width: int, height: int) -> Image:
     """YUV of shape (height, width, 3), at any angle. `view` is the patch's top left pixel, its corner and its side."""
-    reach = view.size * math.hypot(width, height) / 2 + 2
+    reach = view.size * math.hypot(width, height) / 2 + 4
     y, *chroma = frame.planes(Box.around(view.point(width / 2, height / 2), reach))
     if view.size > FINE:
         fine = _warp(y, view._replace(size=view.size / 2), (2 * width, 2 * height), (1, 1), OUTSIDE[0])

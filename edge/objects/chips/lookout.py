@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from math import inf
 
-import cv2
-
 from edge.extraction.sight import Change, Hand, Sight
 from edge.geometry import Box, Point
 
@@ -22,17 +20,22 @@ class Lookout:
         """Places where the masks are not to be believed, and when each was last reported."""
         self._hidden_since: dict[Box, float] = {}
         self._turn = 0
+        self._given: tuple[Sequence[Box], float] = (), 0.0
+        self._small: list[Box] = []
 
     def step(self, sight: Sight, attention: Sequence[Box], radius: float) -> list[Change]:
         """A change for a place that is stuck, repeated now and then while it stays so."""
         self._turn += 1
-        for place in [place for place in self._hidden_since if place not in attention]:
-            self._release(place)
-        small = [box for box in attention if max(box.width, box.height) <= LARGEST_SPOT * radius]
+        if (attention, radius) != self._given:
+            self._given = list(attention), radius
+            self._small = [box for box in attention if max(box.width, box.height) <= LARGEST_SPOT * radius]
+            for place in [place for place in self._hidden_since if place not in attention]:
+                self._release(place)
+        small = self._small
         if not small:
             return []
         box, now = small[self._turn % len(small)], sight.frame.t
-        patch = _unsettled_part(sight, box)
+        patch = box.around_set(sight.unsettled, sight.cell)
         if min(patch.width, patch.height) < radius:
             self._release(box)
             return []
@@ -53,10 +56,3 @@ class Lookout:
 
 def _is_at(hand: Hand, box: Box) -> bool:
     return box.contains(hand.tip) or box.grown(hand.radius / 2).contains(hand.centre)
-
-
-def _unsettled_part(sight: Sight, box: Box) -> Box:
-    rows, columns = box.slices(sight.cell)
-    x, y, width, height = cv2.boundingRect(sight.unsettled[rows, columns])
-    left, top = (columns.start + x) * sight.cell, (rows.start + y) * sight.cell
-    return Box(left, top, left + width * sight.cell, top + height * sight.cell)

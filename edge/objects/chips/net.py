@@ -5,7 +5,7 @@ training/chips makes their weights.
 
 from dataclasses import dataclass
 from functools import cache
-from math import dist, exp, log, tanh
+from math import dist, exp, tanh
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -15,6 +15,7 @@ import numpy as np
 from edge.camera.frame import Frame, yuv_to_bgr
 from edge.geometry import Array, Box, Image, Point
 from edge.models.net import Net, fixed
+from edge.objects.chips.kernels import count_votes
 from edge.objects.chips.settings import COLORS, Color
 from edge.objects.closeup import REPEAT_EDGE, closeup
 
@@ -66,11 +67,12 @@ shipped = cache(Net.load)
 def scout(frame: Frame, box: Box, radius: float) -> list[Mark]:
     """What may be chips of about that radius in a part of the frame, surest first."""
     columns, rows = (max(round(length * BEST_RADIUS / radius / STRIDE), 1) for length in (box.width, box.height))
-    across, down = box.width / (STRIDE * columns), box.height / (STRIDE * rows)
-    view = _view(frame, box, STRIDE * columns, STRIDE * rows)
+    across, down = box.width / columns, box.height / rows
+    view, unit = _view(frame, box, STRIDE * columns, STRIDE * rows), BEST_RADIUS / STRIDE
+    cells = shipped(SCOUT).run(fixed(view, 255 / 2, 255), (rows, columns))
     return [
-        Mark((box.left + x * across, box.top + y * down), seen * (across + down) / 2, confidence)
-        for (x, y), seen, confidence in _count_votes(shipped(SCOUT).run(fixed(view, 255 / 2, 255), (rows, columns)))
+        Mark((box.left + x * across, box.top + y * down), size * unit * (across + down) / 2, confidence)
+        for x, y, size, confidence in count_votes(cells, FAINTEST, SAME_CHIP * unit)
     ]
 
 
@@ -109,21 +111,3 @@ def _view(frame: Frame, box: Box, width: int, height: int) -> Image:
     shrink = box.width / width
     view = closeup(frame, box, width, height, 4 if shrink > 4 else 2 if shrink > 2 else 1, REPEAT_EDGE)
     return np.asarray(cv2.transform(view, yuv_to_bgr(frame.matrix, frame.full_range)), np.uint8)
-
-
-def _count_votes(output: Array) -> list[Mark]:
-    """Each cell near a chip's centre votes for it; votes that agree are averaged."""
-    rows, columns = np.nonzero(output[..., SCORE] > log(FAINTEST / (1 - FAINTEST)))
-    if not len(rows):
-        return []
-    votes = output[rows, columns, : LOG_RADIUS + 1]
-    votes[:, OFFSET] = (votes[:, OFFSET] + np.column_stack([columns, rows]) + 0.5) * STRIDE
-    scores = 1 / (1 + np.exp(-votes[:, SCORE]))
-    marks = []
-    while scores[best := scores.argmax()]:
-        reach = SAME_CHIP * BEST_RADIUS * exp(votes[best, LOG_RADIUS])
-        weights = scores * (np.hypot(*(votes[:, OFFSET] - votes[best, OFFSET]).T) < reach)
-        _, x, y, log_radius = (weights @ votes / weights.sum()).tolist()
-        marks.append(Mark((x, y), BEST_RADIUS * exp(log_radius), float(scores[best])))
-        scores[weights > 0] = 0
-    return marks

@@ -12,8 +12,9 @@ from edge.extraction.sight import Change, Sight
 from edge.geometry import Array, Box
 from edge.objects.chips.events import Announcer, ChipsEvent, Kind
 from edge.objects.chips.face import Face
+from edge.objects.chips.kernels import any_at
 from edge.objects.chips.lookout import Lookout
-from edge.objects.chips.net import SAME_CHIP, Chip, Mark, judge
+from edge.objects.chips.net import JUDGE, SAME_CHIP, SCOUT, Chip, Mark, judge, shipped
 from edge.objects.chips.searches import Searches
 from edge.objects.chips.settings import ChipSettings
 from edge.objects.chips.spot import GONE, SURE, Finding, Spot
@@ -45,6 +46,8 @@ class ChipTracker:
     def __init__(self, settings: ChipSettings, expected: bool = True) -> None:
         """Where chips are not `expected`, nothing is searched for until one has been put down."""
         self._awake = expected
+        for net in (SCOUT, JUDGE):
+            shipped(net)  # now, so that no frame waits for it
         self.stacks: list[Stack] = []
         """What is on the table now, oldest first, including what is covered."""
         self._values = settings.values
@@ -53,8 +56,8 @@ class ChipTracker:
         self._glanced = -inf
         self._spots: list[Spot] = []
         self._due: dict[Spot, float] = {}
-        self._probes: tuple[Array, Array] | None = None
-        self._cover: tuple[bytes, int] | None = None
+        self._probes: Array | None = None
+        self._cover: tuple[bytearray, int] | None = None
         self._searches, self._lookout, self._trail, self._announcer = Searches(), Lookout(), Trail(), Announcer()
 
     def step(self, sight: Sight, attention: Sequence[Box] = ()) -> list[ChipsEvent]:
@@ -64,15 +67,17 @@ class ChipTracker:
             if not self._awake:
                 return []
             sight = replace(sight, changes=[Change(sight.frame.box, sight.frame.t, 0)])
-        events = self._start_over(sight.frame) if sight.frame.shape != self._shape else []
-        self._note(sight.changes, sight.frame, attention)
-        if not 0 <= sight.frame.t - self._glanced < GLANCE_S:
+        frame, t = sight.frame, sight.frame.t
+        events = self._start_over(frame) if frame.shape != self._shape else []
+        if sight.changes:
+            self._note(sight.changes, frame, attention)
+        if not 0 <= t - self._glanced < GLANCE_S:
             self._glance(sight, attention)
-        ready = [spot for spot, time in self._due.items() if time <= sight.frame.t and not spot.covered]
+        ready = [spot for spot, time in self._due.items() if not spot.covered and time <= t]
         if ready:
             events += self._look(ready, sight, attention)
         self._search(sight, BUDGET - LOOK_COST * len(ready))
-        return events + self._announcer.due(sight.frame)
+        return events + self._announcer.due(frame)
 
     def unread(self, box: Box) -> bool:
         """Whether `stacks` may be out of date there: a stack is covered, or what has settled awaits a look.
@@ -99,7 +104,8 @@ class ChipTracker:
     def _glance(self, sight: Sight, attention: Sequence[Box]) -> None:
         frame, self._glanced = sight.frame, sight.frame.t
         self._trail.extend(sight)
-        self._note(self._lookout.step(sight, attention, self._searches.likely_radius(frame)), frame, attention)
+        if stuck := self._lookout.step(sight, attention, self._searches.likely_radius(frame)):
+            self._note(stuck, frame, attention)
         self._watch_cover(sight)
 
     def _look(self, ready: list[Spot], sight: Sight, attention: Sequence[Box]) -> list[ChipsEvent]:
@@ -125,15 +131,14 @@ class ChipTracker:
             return
         if self._probes is None:
             cells = np.array([spot.centre + spot.radius * PROBES for spot in self._spots]) // sight.cell
-            x, y = cells.clip(0, np.array(sight.unsettled.shape[::-1]) - 1).astype(np.intp).transpose(2, 0, 1)
-            self._probes, self._cover = (y.copy(), x.copy()), None
-        cover = sight.unsettled[self._probes].any(axis=1)
-        state = cover.tobytes(), len(self._lookout.stuck)
+            self._probes, self._cover = cells.astype(np.intp), None
+        cover = any_at(sight.unsettled, self._probes)
+        state = cover, len(self._lookout.stuck)
         if state == self._cover:
             return
         self._cover = state
-        for spot, covered in zip(self._spots, cover.tolist(), strict=True):
-            spot.covered = covered and not self._lookout.doubts(spot.centre, spot.radius)
+        for spot, covered in zip(self._spots, cover, strict=True):
+            spot.covered = bool(covered) and not self._lookout.doubts(spot.centre, spot.radius)
             if spot.covered:
                 spot.finding = None
                 self._disturb(spot, sight.frame.t)
