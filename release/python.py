@@ -2,6 +2,7 @@
 
 import runpy
 import sys
+import sysconfig
 from collections.abc import Sequence
 from importlib.metadata import distributions
 from pathlib import Path
@@ -38,7 +39,9 @@ def packages(*names: str) -> list[Path]:
 
 def wheels(name: str, requirements: Sequence[str]) -> Path:
     """At the versions that are installed here, since those are what the tests have run with."""
-    pins = sorted({f"{each.name}=={each.version}" for each in distributions() if each.name != "catwalk-edge"})
+    # Not all of sys.path: importing setuptools adds its own copies to that.
+    installed = distributions(path=[sysconfig.get_path("purelib")])
+    pins = sorted({f"{each.name}=={each.version}" for each in installed if each.name != "catwalk-edge"})
     platforms = ["manylinux2014", *(f"manylinux_2_{minor}" for minor in range(17, GLIBC[1] + 1))]
 
     def make(folder: Path) -> None:
