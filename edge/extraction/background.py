@@ -15,7 +15,7 @@ TICKS_A_SECOND = 25  # of the cells' one-byte clocks, which stop at ten seconds
 DRIFT_TICKS = 3  # the background follows slow changes by one level this often
 SURVEY_CELLS = 400
 GAIN_TOLERANCE = 4  # in 128ths
-MAX_NOISE = 32
+NOISY, MAX_NOISE = 4, 32  # levels of flicker; a well-lit picture has one or two
 SQUARE = np.ones((3, 3), np.uint8)
 
 
@@ -68,7 +68,8 @@ class Background:
         *gains, flicker = colours.survey(
             grid.now, grid.before, self.picture, self.marks, grid.columns, self._survey_step, grid.black
         )
-        if max(gains) - colours.UNITY >= GAIN_TOLERANCE or colours.UNITY - min(gains) >= GAIN_TOLERANCE:
+        tolerance = GAIN_TOLERANCE + max(self.noise - NOISY, 0)
+        if max(gains) - colours.UNITY >= tolerance or colours.UNITY - min(gains) >= tolerance:
             self._relight(gains)
         else:
             self.noise += 0.1 * (min(flicker, MAX_NOISE) - self.noise)

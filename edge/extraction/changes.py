@@ -1,16 +1,19 @@
 """Takes what has come to rest into the background, and says where the table changed."""
 
 import math
+from heapq import nlargest
 
 import numpy as np
 
-from edge.extraction.background import TICKS_A_SECOND, Background
+from edge.extraction.background import NOISY, TICKS_A_SECOND, Background
 from edge.extraction.blobs import Blobs
 from edge.extraction.grid import Grid
 from edge.extraction.sight import Change
 from edge.geometry import Box
 from edge.native.marks import ARM, CHANGED, SHADED
 from edge.native.patches import settle
+
+MOST_CHANGES = 32  # in one frame; the smallest of any more are not told
 
 
 class Settler:
@@ -26,9 +29,10 @@ class Settler:
             return []
         count = settle(
             grid.now, background.clocks, blobs.runs, blobs.stats, grid.columns, int(math.pi * palm_radius**2),
-            background.picture, background.marks, self._patches, self._settled,
+            background.noise > NOISY, background.picture, background.marks, self._patches, self._settled,
         )  # fmt: skip
-        return [self._change(index, t) for index in self._settled[:count].tolist()] if count else []
+        changes = [self._change(index, t) for index in self._settled[:count].tolist()] if count else []
+        return changes if count <= MOST_CHANGES else nlargest(MOST_CHANGES, changes, lambda change: change.box.area)
 
     def _change(self, index: int, t: float) -> Change:
         area, *bounds = self._blobs.stats[index, :5].tolist()

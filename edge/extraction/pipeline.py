@@ -16,6 +16,7 @@ from edge.extraction.surface import Surface
 from edge.geometry import Point
 from edge.native import colours
 from edge.native.marks import ARM, CHANGED, MOVING
+from edge.native.patches import select
 
 RELEARN_S = 0.15, 10.0  # the skin table is rebuilt often at first, then seldom
 
@@ -31,8 +32,8 @@ class Pipeline:
         self.follower = Follower(self.grid, self.background, skin, self._surface.outside, ids)
         self._settler = Settler(self.grid, self.background)
         self._displacements = Displacements(self.grid, self.background) if things else None
-        self._arms, self._unsettled = np.zeros((2, *self.grid.shape), np.uint8)
-        self._masks = self._arms[:, : self.grid.columns], self._unsettled[:, : self.grid.columns]
+        self._selected = np.zeros((2, *self.grid.shape), np.uint8)
+        self._arms, self._unsettled = self._selected[:, :, : self.grid.columns]
         self._started = self._relearn_at = frame.t
 
     def first(self, frame: Frame) -> Sight:
@@ -41,7 +42,8 @@ class Pipeline:
 
     def next(self, frame: Frame) -> Sight:
         t = frame.t
-        self._relearn(t)
+        if t >= self._relearn_at:
+            self._relearn(t)
         self.mark(frame)
         hands = self.follower.next(t)
         if self._displacements:
@@ -59,14 +61,12 @@ class Pipeline:
         colours.mark_skin(self.grid.now, self._skin.table, self.grid.black, self._marks)
 
     def _relearn(self, t: float) -> None:
-        if t >= self._relearn_at:
-            self._relearn_at = t + min(max(0.3 * (t - self._started), RELEARN_S[0]), RELEARN_S[1])
-            self._skin.see_table(self.grid, self.background.picture)
-            self._skin.rebuild()
+        self._relearn_at = t + min(max(0.3 * (t - self._started), RELEARN_S[0]), RELEARN_S[1])
+        self._skin.see_table(self.grid, self.background.picture)
+        self._skin.rebuild()
 
     def _sight(
         self, frame: Frame, hands: list[Hand], changes: list[Change], things: Sequence[Displacement] = ()
     ) -> Sight:
-        np.bitwise_and(self._marks, ARM, out=self._arms)
-        np.bitwise_and(self._marks, ARM | CHANGED | MOVING, out=self._unsettled)
-        return Sight(frame, hands, changes, self.grid.cell, *self._masks, things)
+        select(self._marks, ARM, ARM | CHANGED | MOVING, self._selected)
+        return Sight(frame, hands, changes, self.grid.cell, self._arms, self._unsettled, things)

@@ -54,6 +54,7 @@ class Skin:
         self.on_hands = np.zeros(BINS, np.int32) if on_hands is None else on_hands.copy()
         self.on_table = np.zeros(BINS, np.int32)
         self.table: Image = np.zeros(BINS, np.uint8)
+        self._prior = prior()
 
     def see_palm(self, grid: Grid, centre: complex, radius: float) -> None:
         square = Box.around((centre.real + 0.5, centre.imag + 0.5), PALM_SHARE * radius).intersection(grid.bounds)
@@ -68,6 +69,6 @@ class Skin:
                 counts >>= 1
         samples = int(self.on_hands.sum())
         trust = (1 - PRIOR_WEIGHT) * samples / (samples + SAMPLES_TO_TRUST)
-        hands = (1 - trust) * prior() + trust * density(self.on_hands)
+        hands = (1 - trust) * self._prior + trust * density(self.on_hands)
         others = density(self.on_table) + np.float32(ANY_COLOUR)
         np.multiply((hands > others).ravel(), np.uint8(SKIN), out=self.table)

@@ -1,6 +1,7 @@
 from edge.geometry import Array, Box, Image
 
 def measure_texture(luma: Image, box: Box, texture: Image) -> None: ...
+def select(marks: Image, first: int, second: int, masks: Image) -> None: ...
 def settle(
     now: Image,
     clocks: Image,
@@ -8,6 +9,7 @@ def settle(
     blobs: Array,
     columns: int,
     palm: int,
+    noisy: bool,
     background: Image,
     marks: Image,
     patches: Array,

@@ -53,9 +53,11 @@ cdef void measure(const uint8_t[:, :, ::1] clocks, const uint8_t[:, ::1] marks, 
     patch.beside_arm |= around & ARM
 
 
-cdef int rest_needed(const Blob *blob, const Patch *patch, int palm) noexcept nogil:
+cdef int rest_needed(const Blob *blob, const Patch *patch, int palm, bint noisy) noexcept nogil:
     if patch.beside_arm and (8 * patch.changed < palm or 3 * patch.changed < blob.area):
         return NEVER  # the arm's shadow, or its rim
+    if noisy and patch.age < REST:
+        return NEVER  # so far it may be noise, and to take that in would make the background noisier still
     if 20 * patch.rested >= 19 * blob.area and patch.age >= REST:
         return REST if 4 * patch.changed >= blob.area else LONG_REST if 2 * patch.long_rested >= blob.area else NEVER
     return LONG_REST if 2 * patch.long_rested >= blob.area else NEVER
@@ -75,6 +77,7 @@ def settle(
     const int64_t[:, ::1] blobs,
     int columns,
     int palm,
+    bint noisy,
     uint8_t[:, :, ::1] background,
     uint8_t[:, ::1] marks,
     int32_t[:, ::1] patches,
@@ -97,7 +100,7 @@ def settle(
         for run in first[:runs.shape[0]]:
             measure(clocks, marks, run, patch + run.blob)
         for i in range(blobs.shape[0]):
-            patch[i].rest = rest_needed(blob + i, patch + i, palm)
+            patch[i].rest = rest_needed(blob + i, patch + i, palm, noisy)
         for run in first[:runs.shape[0]]:
             if patch[run.blob].rest != NEVER:
                 patch[run.blob].stands_out += stands_out(now, run, columns)
@@ -137,3 +140,15 @@ def measure_texture(const uint8_t[:, ::1] luma, Box box, uint8_t[:, ::1] texture
         out = &texture[y, left]
         for x in range(count):
             out[x] = max(high[x], high[x + 1], high[x + 2]) - min(low[x], low[x + 1], low[x + 2])
+
+
+def select(const uint8_t[:, ::1] marks, uint8_t first, uint8_t second, uint8_t[:, :, ::1] masks):
+    """Fills the two `masks` with the `first` bits of `marks`, and with the `second`."""
+    cdef Py_ssize_t count = marks.shape[0] * marks.shape[1], i
+    if masks.shape[0] * masks.shape[1] * masks.shape[2] != 2 * count:
+        raise ValueError("there are two masks of the marks' size")
+    cdef const uint8_t *mark = &marks[0, 0]
+    cdef uint8_t *mask = &masks[0, 0, 0]
+    with nogil:
+        for i in range(count):
+            mask[i], mask[count + i] = mark[i] & first, mark[i] & second

@@ -107,6 +107,7 @@ def compare(
     cdef uint8_t *mark = &marks[0, 0]
     cdef vec y, u, v, back_y, back_u, back_v, light, back_light, slack, tint, differs, changed, moving, agrees
     cdef vec zero = splat(0), floor = splat(black), jitter = splat(noise), step = splat(min(ticks, 255))
+    cdef vec speckle = splat(max(noise // 2, min(3 * noise // 2 - 4, 24)))  # in poor light, most noise is in the chroma
     with nogil:
         for vector in range(size // LANES):
             i = vector * LANES
@@ -123,7 +124,7 @@ def compare(
             tint = (
                 magnitude((((u - 128) * back_light) >> 1) - (((back_u - 128) * light) >> 1)) >> 1
             ) + (magnitude((((v - 128) * back_light) >> 1) - (((back_v - 128) * light) >> 1)) >> 1)
-            changed = above(tint, (larger(light, back_light) * ((jitter >> 1) + (slack >> 4) + 6)) >> 2)
+            changed = above(tint, (larger(light, back_light) * (speckle + (slack >> 4) + 6)) >> 2)
             differs = above(magnitude(y - back_y), jitter + (back_light >> 3) + (slack >> 2) + 5)
             changed |= differs & (above(light * 3, back_light * 4) | above(back_light, light * 3))
             agrees = ~(changed | differs)

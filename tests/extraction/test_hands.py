@@ -5,6 +5,7 @@ from math import dist
 
 import pytest
 
+from benchmarks._speed.scaling import dim_and_noisy
 from edge.errors import InputError
 from edge.extraction.extractor import Extractor
 from edge.extraction.skin import Skin
@@ -122,6 +123,14 @@ def test_a_change_is_told_once_it_is_at_rest_and_a_still_table_tells_nothing():
     put_down = desk.truth()["moves"][0]["putdown"]
     assert any(t > put_down and dist(change.box.centre, (256, 144)) < 30 for t, change in changes)
     assert max(t for t, _ in changes) < put_down + 2.5
+
+
+def test_in_a_dim_and_noisy_picture_the_hand_is_followed_and_the_noise_is_no_change():
+    desk, extractor = Desk(11, (1280, 720), surface="mat", skin=skin_tone(0.2)), Extractor()
+    desk.rest((0.5, 0.5), 2)
+    sights = list(map(extractor.step, dim_and_noisy(desk.frames())))
+    assert score_hands(desk.truth(), list(map(HandsEvent.of, sights))).recall >= 0.9
+    assert sum(len(sight.changes) for sight in sights[20:]) < 4 * len(sights)
 
 
 @pytest.mark.parametrize("size", [(4, 4), (8, 4), (34, 18), (18, 640)])

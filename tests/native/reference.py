@@ -17,7 +17,9 @@ def compare(now, before, background, texture, clocks, black, noise, ticks, drift
     moving = abs(now - before).sum(axis=0) > 2 * noise + texture // 8 + 10
     light, back_light = (np.maximum(picture[0] - black, 0) // 2 + 3 for picture in (now, background))
     tint = (abs((now[1:] - 128) * back_light // 2 - (background[1:] - 128) * light // 2) // 2).sum(axis=0)
-    changed = tint > np.maximum(light, back_light) * (noise // 2 + texture // 16 + 6) // 4
+    changed = (
+        tint > np.maximum(light, back_light) * (max(noise // 2, min(3 * noise // 2 - 4, 24)) + texture // 16 + 6) // 4
+    )
     differs = abs(now[0] - background[0]) > noise + back_light // 8 + texture // 4 + 5
     changed |= differs & ((3 * light > 4 * back_light) | (back_light > 3 * light))
     agrees = ~(changed | differs)

@@ -35,6 +35,10 @@ def test_counts_and_levels_are_those_of_the_slices(seed, box, cell, step):
     plane = np.random.default_rng(seed).integers(0, 256, (40, 70), np.uint8)[:, 3:]
     part = plane[box.slices(cell)]
     assert box.survey(plane, cell, 5) == (np.count_nonzero(part & 5), part.size)
+    x, y, width, height = cv2.boundingRect(np.uint8(part > 250)) if part.size else (0, 0, 0, 0)
+    bounds, corner = box.around_set(np.uint8(plane > 250), cell), [each.start for each in box.slices(cell)]
+    assert bounds.area == width * height * cell**2
+    assert not width or bounds[:2] == ((corner[1] + x) * cell, (corner[0] + y) * cell)
     rows = plane[box.slices()][::step]
     assert box.levels(plane, step) == (rows.min(initial=255), rows.max(initial=0))
 
