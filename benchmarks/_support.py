@@ -1,6 +1,8 @@
 """What benchmarks share: the data folder, a CPU timer and a table printer."""
 
 import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -17,6 +19,12 @@ def data(name: str) -> Path:
     if not (DATA / name).exists():
         raise InputError(f"This benchmark needs {DATA / name}. Set CATWALK_DATA to the folder that holds {name}.")
     return DATA / name
+
+
+def replay(video: Path, *options: str) -> bytes:
+    """What `catwalk replay` prints."""
+    command = [sys.executable, "-m", "edge.cli", "replay", str(video), *options]
+    return subprocess.run(command, capture_output=True, check=True).stdout
 
 
 def cpu_seconds(work: Callable[[], object], repeats: int = 5) -> float:

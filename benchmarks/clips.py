@@ -7,11 +7,11 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks._recipes import packed, real_frames, usual
-from benchmarks._support import cpu_seconds, data, show
+from benchmarks._speed.peers import recipe_ms
+from benchmarks._support import data, replay, show
+from edge.camera.source import open_source
 
 CLIPS = ("baccarat-1.mp4", "baccarat-2.mp4", "blocks.mp4", "chess.avi")
-RECIPE_FRAMES = 30
 TIMED_REPLAYS = 3
 
 
@@ -29,11 +29,6 @@ class Count(NamedTuple):
         return self.found / max(self.found + self.false, 1)
 
 
-def replay(clip: Path, *options: str) -> bytes:
-    command = [sys.executable, "-m", "edge.cli", "replay", str(clip), *options]
-    return subprocess.run(command, capture_output=True, check=True).stdout
-
-
 def score(clip: Path, labels: str, *options: str) -> Count:
     """By the scorer that comes with the data."""
     scorer = [sys.executable, str(clip.parents[2] / "score.py"), str(clip.with_suffix(f".{labels}.json"))]
@@ -48,10 +43,9 @@ def pooled(counts: list[Count]) -> Count:
 def milliseconds(clip: Path) -> tuple[int, float, float]:
     """The picture's height, then our analysis and the recipe, each for one frame."""
     stats = [json.loads(replay(clip, "--stats").splitlines()[-1]) for _ in range(TIMED_REPLAYS)]
-    frames = real_frames(clip, None, RECIPE_FRAMES)
-    pictures = [packed(frame) for frame in frames]
-    recipe = cpu_seconds(lambda: list(map(usual, pictures)), TIMED_REPLAYS) / len(pictures)
-    return frames[0].height, 1e3 * min(run["analysis_cpu_s"] / run["frames"] for run in stats), 1e3 * recipe
+    with open_source(clip) as footage:
+        height = next(iter(footage)).height
+    return height, 1e3 * min(run["analysis_cpu_s"] / run["frames"] for run in stats), recipe_ms(clip)
 
 
 def run(arguments: list[str]) -> dict[str, object]:

@@ -77,10 +77,13 @@ class Desk:
         self._names: dict[Prop, str] = {}
         self.right, self.left = self.person("bottom", **looks)
 
-    def person(self, side: Side, **looks: Any) -> tuple[Arm, Arm]:
-        """Seats someone just outside the picture, and returns their right and left arms. See `Looks`."""
+    def person(self, side: Side, aside: float = 0, **looks: Any) -> tuple[Arm, Arm]:
+        """Seats someone just outside the picture, `aside` millimetres to their right of its middle.
+
+        Returns their right and left arms. See `Looks`.
+        """
         facing, corner = FACING[side], self._view.place((1, 1))
-        edge = -facing * (corner.real if facing.real else corner.imag)
+        edge = facing * complex(-(corner.real if facing.real else corner.imag), aside)
         figure = Figure(side, Looks.random(self._chance, **{"glove": None} | looks), edge - facing * SITS_BACK, facing)
         for hand in (1, -1):
             away = edge + facing * complex(-WITHDRAWN, hand * HALF_SHOULDERS)
