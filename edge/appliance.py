@@ -8,7 +8,7 @@ from edge.camera.health import Health
 from edge.camera.view import Motion, View
 from edge.domains.settings import SceneSettings
 from edge.errors import InputError
-from edge.events import Alert, Event
+from edge.events import Alert, Event, prepare_events
 from edge.knowledge import Knowledge
 from edge.scene.events import HandsEvent
 
@@ -28,6 +28,7 @@ class Appliance:
         self._analysed_t: float | None = None
         self._held: list[Event] = []
         self._start_analysis()
+        prepare_events()
 
     def watch(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame | None, list[Event]]]:
         """Each frame with its events, then None with the closing ones, even when the source breaks off."""

@@ -30,6 +30,12 @@ class Event(Record):
         return " ".join(f"{key}={value}" for key, value in details.items())
 
 
+def prepare_events() -> None:
+    """Builds every kind of event that has been imported, which would otherwise hold up the frame of its first use."""
+    for kind in Event.__subclasses__():
+        kind.model_rebuild()
+
+
 class Moment(Record):
     """One step of the game that led to an alert."""
 

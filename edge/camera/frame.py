@@ -67,12 +67,14 @@ class Frame:
 
     @property
     def box(self) -> Box:
-        return Box(0, 0, self.width, self.height)
+        rows, columns = self.shape
+        return Box(0, 0, columns, rows)
 
     @property
     def chroma_shift(self) -> tuple[int, int]:
         """For x and y: 1 where chroma is halved, else 0."""
-        return int(self.u.shape[1] < self.width), int(self.u.shape[0] < self.height)
+        (rows, columns), (height, width) = self.u.shape, self.y.shape
+        return 1 if columns < width else 0, 1 if rows < height else 0
 
     def showing(self, y: Image, u: Image, v: Image) -> "Frame":
         """Other planes, at this frame's time and in its colours."""

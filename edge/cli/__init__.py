@@ -1,5 +1,6 @@
 """The `catwalk` command. Each subcommand is a module here, imported only when it runs."""
 
+import gc
 import importlib
 import logging
 import os
@@ -42,6 +43,7 @@ class Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(f"edge.cli.{cmd_name}").command
         command.name = cmd_name
+        gc.freeze()  # or a full collection walks all that was imported, and holds up a frame
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -47,6 +47,8 @@ class Agenda:
         self.in_play = False
         """Whether a card has been read lately."""
         self.errands: list[Errand] = []
+        self._due: list[Errand] = []
+        self._sorted_at: float | None = None
         self._survey: list[Tile] = []
         """What is left of changes too large for one look, such as the whole picture. The last is the next."""
         self._likely: list[Tile] = []
@@ -62,14 +64,19 @@ class Agenda:
             if both.area < errand.box.grown(GATHER).area + other.box.grown(GATHER).area:
                 self.errands.remove(other)
                 errand = Errand(both, box, min(errand.first, other.first), t)
-        self.errands = [*self.errands[1 - MOST_WAITING :], errand]
+        self.errands, self._sorted_at = [*self.errands[1 - MOST_WAITING :], errand], None
 
     def next_errand(self, sight: Sight, attention: Sequence[Box]) -> tuple[Box, list[Tile]] | None:
         """A changed place and the tiles to search there: first where something is expected, then the oldest."""
-        due = [each for each in self.errands if each.is_due(sight)]
-        if not due:
+        if not self.errands:
             return None
-        errand = min(due, key=lambda each: (not each.box.overlaps_any(attention), each.first))
+        if sight.frame.t != self._sorted_at:
+            due = [each for each in self.errands if each.is_due(sight)]
+            self._due = sorted(due, key=lambda each: (not each.box.overlaps_any(attention), each.first))
+            self._sorted_at = sight.frame.t
+        if not self._due:
+            return None
+        errand = self._due.pop(0)
         self.errands.remove(errand)
         least = LEAST_CHANGE if self.in_play or attention else LEAST_FIRST_CHANGE
         if max(errand.box.width, errand.box.height) < least * (self.card_width or NARROWEST):

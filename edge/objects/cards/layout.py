@@ -28,15 +28,13 @@ class Layout:
         """Announced, in that order."""
         self.newcomers: list[Card] = []
         """Seen, but not yet read or not yet told from a card that moved."""
+        self.undecided = False
+        """Whether there are newcomers, or cards that are missed."""
         self._ids = count(1)
 
     @property
     def all(self) -> list[Card]:
         return self.cards + self.newcomers
-
-    @property
-    def undecided(self) -> bool:
-        return bool(self.newcomers) or any(card.missed_at is not None for card in self.cards)
 
     def update(self, sought: Sequence[Mark], found: Sequence[Mark], t: float) -> None:
         """Takes in a look at time `t`, in which the marks `sought` would have been found had they stayed."""
@@ -91,6 +89,10 @@ class Layout:
                 card.missed_at = None
             elif card.missed_at is None:
                 card.missed_at = t
+        self._take_stock()
+
+    def _take_stock(self) -> None:
+        self.undecided = bool(self.newcomers) or any(card.missed_at is not None for card in self.cards)
 
     def decide(self, sight: Sight, unread: Sequence[Box]) -> Iterator[CardEvent]:
         """Announces what has become certain. `unread` is where changes are waiting to be looked at."""
@@ -104,6 +106,7 @@ class Layout:
                 if calm or t - card.missed_at > PATIENCE_S:
                     self.cards.remove(card)
                     yield _event(card, "removed", sight, card.missed_at)
+        self._take_stock()
 
     def _admit(self, new: Card, sight: Sight) -> Iterator[CardEvent]:
         t = sight.frame.t

@@ -9,7 +9,7 @@ from edge.objects.cards.finder import CARD_WIDTHS, Finder, Proposal, Tile
 from edge.objects.cards.reader import Mark, Reader
 
 READ_COST, PIXEL_COST = 0.3, 0.00007
-"""Work is counted, never timed, so that a replay repeats. The unit is about a millisecond of a desktop core."""
+"""Work is counted, never timed, so that a replay repeats. The unit is about 0.4 ms of a desktop core."""
 MOST_PASSES = 3
 HOPELESS, NEW_MARK, KNOWN_MARK = 0.03, 0.8, 0.25
 """Chances of presence. A known mark needs less to stay than a new one to come, so that neither flickers."""

@@ -99,15 +99,17 @@ class CardTracker:
                 self._look = None
 
     def _next_look(self, sight: Sight, attention: Sequence[Box]) -> Look | None:
+        t = sight.frame.t
         for card in self._layout.all:
-            due = card.check_at is not None and card.check_at <= sight.frame.t
+            due = card.check_at is not None and card.check_at <= t
             if due and (clear := [mark for mark in card.showing if _is_clear(sight, mark.box)]):
                 return self._check(sight, card, clear)
         place = self._agenda.next_errand(sight, attention) or self._agenda.next_put_off(sight)
         if not place:
             return None
-        marks = (mark for card in self._layout.all for mark in card.showing if mark.box.overlaps(place[0]))
-        return self._search(sight, place[1], [mark for mark in marks if _is_clear(sight, mark.box)])
+        box, tiles = place
+        marks = [mark for card in self._layout.all for mark in card.showing if box.overlaps(mark.box)]
+        return self._search(sight, tiles, [mark for mark in marks if _is_clear(sight, mark.box)])
 
     def _check(self, sight: Sight, card: Card, marks: Sequence[Mark]) -> Look:
         card.check_at = None

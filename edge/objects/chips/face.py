@@ -6,6 +6,7 @@ from typing import Self
 
 import cv2
 import numpy as np
+from numpy.fft import irfft, rfft
 
 from edge.camera.frame import Frame
 from edge.extraction.sight import Sight
@@ -52,7 +53,7 @@ class Face:
     def is_turned(self, frame: Frame, centre: Point) -> bool:
         """Whether a rotation explains the face now at `centre`. A shadow or a fingertip spoils every rotation alike."""
         before, after = _harmonics(self.pattern), _harmonics(_pattern(frame, centre, self.radius))
-        fits = np.fft.irfft((before * after.conj()).sum(axis=1)) * ANGLES / 2
+        fits = irfft((before * after.conj()).sum(axis=1)) * ANGLES / 2
         return bool(fits.max() > TURN_FIT and fits.max() - fits[0] > TURN_GAIN)
 
     def has_color_of(self, frame: Frame) -> bool:
@@ -85,7 +86,7 @@ def _harmonics(pattern: Array) -> Array:
     middle = float(RADIUS + SLACK)
     flags = cv2.INTER_LINEAR | cv2.WARP_FILL_OUTLIERS
     rings = cv2.warpPolar(pattern, (RADIUS, ANGLES), (middle, middle), 0.97 * RADIUS, flags)
-    harmonics = np.fft.rfft(rings[:, 2:], axis=0)
+    harmonics = rfft(rings[:, 2:], axis=0)
     # The lowest two hold only the rings and any error in the centre.
     harmonics[:2] = 0
     return np.asarray(harmonics / (np.linalg.norm(harmonics) + 1e-6))

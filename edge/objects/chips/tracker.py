@@ -22,7 +22,7 @@ from edge.objects.chips.stack import Stack, Trail, estimate_height
 
 MOST_LOOKS = 2
 BUDGET, LOOK_COST, SEARCH_COST, PIXEL_COST = 500, 500, 200, 0.055
-"""No search is begun in a frame that has used its budget. The unit is about a microsecond of a desktop core."""
+"""No search is begun in a frame that has used its budget. The unit is about 0.4 microseconds of a desktop core."""
 MOST_SPOTS = 400
 GLANCE_S = 0.09
 """Hands and cover are noted this often: no hand moves a chip faster."""
