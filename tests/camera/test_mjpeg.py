@@ -1,6 +1,9 @@
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
+from pathlib import Path
+from types import SimpleNamespace
 
 import av
 import cv2
@@ -8,12 +11,16 @@ import numpy as np
 import pytest
 
 from benchmarks._webcam import encode, save_mjpeg
+from edge.appliance import Appliance
+from edge.camera import jpeg_frame
 from edge.camera.decoder import Decoder
 from edge.camera.jpeg_frame import Jpeg, JpegFrame
 from edge.camera.jpeg_header import read_header
 from edge.camera.planes import Converter
 from edge.camera.source import open_source
+from edge.config.load import parse_config
 from edge.geometry import Box
+from edge.simulator.table.film import Film, Wish
 
 RESTARTS, OPTIMISED = cv2.IMWRITE_JPEG_RST_INTERVAL, cv2.IMWRITE_JPEG_OPTIMIZE
 
@@ -166,3 +173,18 @@ def test_damaged_data_is_refused_or_decoded_and_never_crashes():
             jpeg = Jpeg(data, read_header(data))
             whole += all(jpeg.plane(index, Box(-9, -9, 1e9, 1e9)).size for index in range(3))
     assert 0.05 * trials < whole < 0.6 * trials
+
+
+def test_analysis_reads_only_what_it_has_asked_for(monkeypatch):
+    film = Film(1, [Wish()], seats=3, quarter_turns=0, fps=8)
+    jpegs, config = [encode(frame.bgr()) for frame in islice(film.frames(), 90)], parse_config(film.config, Path())
+
+    def events(junk):
+        monkeypatch.setattr(jpeg_frame, "np", SimpleNamespace(**vars(np) | {"empty": lambda s, t: np.full(s, junk, t)}))
+        appliance, decoder = Appliance(config.scene, hands=True), Decoder(av.CodecContext.create("mjpeg", "r"))
+        frames = (replace(decoder.decode(av.Packet(jpeg))[0].frame, t=i / 8) for i, jpeg in enumerate(jpegs))
+        return [event for _, events in appliance.watch(frames) for event in events]
+
+    assert isinstance(decoded(jpegs[0])[0], JpegFrame)
+    assert (found := events(0)) == events(255)
+    assert {"card", "chips"} <= {event.type for event in found}
