@@ -40,7 +40,9 @@ class Analysis:
         self.extractor = Extractor(Skin(knowledge.models.get(skin_file.FILE)), table, things=at_desk)
         actions = knowledge.models.get(action_library.FILE) or action_library.Library()
         rested = action_library.Library() if settings.motion.continuous else actions
-        self.scene = Scene(settings.zones if at_desk else (), ChipTracker(settings.chips, expected=not at_desk), rested)
+        self.scene = Scene(
+            settings.zones if at_desk else None, ChipTracker(settings.chips, expected=not at_desk), rested
+        )
         self._motion: MotionJobs | None = None
         if settings.motion != MotionSettings():
             from edge.scene import motion_jobs

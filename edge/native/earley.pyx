@@ -9,14 +9,14 @@ spurious input leaves the older columns open at a discount.
 """
 
 cimport cython
-from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.math cimport INFINITY, isfinite, log
+
+from mmap import MAP_PRIVATE, PAGESIZE, mmap
 
 include "earley_parts.pxi"
 
 
 @cython.final
-@cython.no_gc_clear
 cdef class Chart:
     cdef Automaton grammar
     cdef Rows arcs
@@ -55,17 +55,11 @@ cdef class Chart:
         self.spread(missed, 0, self.missed)
         self.reset()
 
-    def __dealloc__(self):
-        for block in self.blocks or ():
-            PyMem_Free(<void *><size_t>block)
-
     cdef void *allocate(self, size_t size) except NULL:
-        """Pages cost nothing until they are written, so a chart holds only what its longest input needed."""
-        cdef void *block = PyMem_Malloc(size)
-        if not block:
-            raise MemoryError
-        self.blocks.append(<size_t>block)
-        return block
+        """Pages of its own cost nothing until they are written, and go back when it does. The heap's would not."""
+        cdef unsigned char[::1] block = mmap(-1, size, MAP_PRIVATE) if size > PAGESIZE else bytearray(size + 1)
+        self.blocks.append(block)
+        return &block[0]
 
     cdef int allocate_tally(self, Tally *tally) except -1:
         cdef int name, names = self.grammar.corners.first.shape[0] - 1

@@ -48,12 +48,13 @@ class Domain(Protocol):
 class Scene:
     sight: Sight
 
-    def __init__(self, declared: Sequence[Zone], chips: ChipTracker, actions: Library) -> None:
-        """Each zone in `declared` is an article."""
+    def __init__(self, declared: Sequence[Zone] | None, chips: ChipTracker, actions: Library) -> None:
+        """Each zone in `declared` is an article. With None, there are to be no articles at all."""
         self.people = People()
         self.cards = CardTracker()
         self.chips = chips
-        self.inventory = Inventory(declared)
+        self.inventory = Inventory(declared or ())
+        self._has_articles = declared is not None
         self._moves = Moves(self.inventory)
         self._actions = ActionTracker(actions)
 
@@ -72,12 +73,11 @@ class Scene:
     def step(self, sight: Sight, attention: Sequence[Box]) -> list[Event]:
         self.sight, t = sight, sight.frame.t
         self.people.step(sight.hands, t)
-        contacts = self.inventory.touch(sight)
-        done = [
-            *(contact for contact in contacts if contact.firm),
-            *self._moves.step(sight, contacts),
-            *self._actions.step(t, sight.hands, self.poses),
-        ]
+        done: list[Contact | Action | Match] = []
+        if self._has_articles:
+            contacts = self.inventory.touch(sight)
+            done += [contact for contact in contacts if contact.firm] + self._moves.step(sight, contacts)
+        done += self._actions.step(t, sight.hands, self.inventory.poses)
         return [*map(self.event, done), *self.cards.step(sight, attention), *self.chips.step(sight, attention)]
 
     def finish(self) -> list[Event]:
