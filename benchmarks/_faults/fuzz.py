@@ -17,8 +17,8 @@ from edge.camera.source import open_source
 from edge.config.store import ConfigStore
 from edge.domains.blackjack import grammar
 from edge.domains.desk import classes, plan
-from edge.domains.settings import SceneSettings
 from edge.domains.desk.activities import model as activities
+from edge.domains.settings import SceneSettings
 from edge.errors import InputError
 from edge.knowledge import READERS, Knowledge
 from edge.objects.actions import library as action_library

@@ -14,9 +14,9 @@ from edge.extraction.sight import Change, Displacement, Hand, Sight
 from edge.extraction.skin import Skin
 from edge.extraction.surface import Surface
 from edge.geometry import Point
-from edge.native import colours
 from edge.native.marks import ARM, CHANGED, MOVING
 from edge.native.patches import select
+from edge.native.simd import mark_skin
 
 RELEARN_S = 0.15, 10.0  # the skin table is rebuilt often at first, then seldom
 
@@ -58,7 +58,7 @@ class Pipeline:
         """The pixel pass: from the frame to the marks of its cells."""
         self.grid.sample(frame)
         self.background.compare(frame.t)
-        colours.mark_skin(self.grid.now, self._skin.table, self.grid.black, self._marks)
+        mark_skin(self.grid.now, self._skin.table, self.grid.black, self._marks)
 
     def _relearn(self, t: float) -> None:
         self._relearn_at = t + min(max(0.3 * (t - self._started), RELEARN_S[0]), RELEARN_S[1])

@@ -4,7 +4,6 @@ LEVELS: int
 HUES: int
 UNITY: int
 
-def mark_skin(cells: Image, table: Image, black: int, marks: Image) -> None: ...
 def count_colours(cells: Image, box: Box, step: int, black: int, counts: Array) -> None: ...
 def survey(
     now: Image, before: Image, background: Image, marks: Image, width: int, step: int, black: int

@@ -1,17 +1,15 @@
-"""Colour tables over YUV cells: looking skin up, counting colours, and measuring the light."""
+"""Colour tables over YUV cells: counting colours, and measuring the light."""
 
-from libc.stdint cimport uint8_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t
 from libc.stdlib cimport abs
 from libc.string cimport memset
 
-from edge.native.blobs cimport each_byte, first_byte
 from edge.native.boxes cimport Box, Part
 from edge.native.marks cimport CHANGED, SHADED
 
 include "hues.pxi"
 
 cdef enum:
-    BINS = LEVELS * HUES * HUES
     UNITY = 128  # a gain of one
 
 globals().update(LEVELS=LEVELS, HUES=HUES, UNITY=UNITY)
@@ -19,24 +17,6 @@ globals().update(LEVELS=LEVELS, HUES=HUES, UNITY=UNITY)
 
 cdef inline int bin_of(const uint8_t *cell, Py_ssize_t plane, int black) noexcept nogil:
     return colour_bin(max(cell[0] - black, 0), cell[plane], cell[2 * plane])
-
-
-def mark_skin(const uint8_t[:, :, ::1] cells, const uint8_t[::1] table, int black, uint8_t[:, ::1] marks):
-    """Looks up the CHANGED cells in `table`, which holds SKIN or zero for each colour, and marks them so."""
-    cdef Py_ssize_t plane = marks.shape[0] * marks.shape[1], word, i
-    if cells.shape[0] * cells.shape[1] * cells.shape[2] != 3 * plane or plane % 8 or table.shape[0] != BINS:
-        raise ValueError("there are three planes of the marks' size, a multiple of 8, and an entry for each bin")
-    cdef const uint8_t *first = &cells[0, 0, 0]
-    cdef const uint8_t *bins = &table[0]
-    cdef uint8_t *mark = &marks[0, 0]
-    cdef uint64_t changed
-    with nogil:
-        for word in range(plane // 8):
-            changed = (<uint64_t *>mark)[word] & each_byte(CHANGED)
-            while changed:
-                i = 8 * word + first_byte(changed)
-                mark[i] |= bins[bin_of(first + i, plane, black)]
-                changed &= changed - 1
 
 
 def count_colours(const uint8_t[:, :, ::1] cells, Box box, int step, int black, int32_t[::1] counts):

@@ -1,8 +1,9 @@
 # The passes that touch every cell of every frame. Compiled once for each instruction set.
 
-from libc.stdint cimport uint8_t
+from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
+from edge.native.blobs cimport each_byte
 from edge.native.marks cimport CHANGED, MOVING, SHADED
 from edge.native.vector cimport (
     LANES, above, fold, larger, load, load_pairs, magnitude, splat, store, vec
@@ -138,3 +139,22 @@ def compare(
                 store(back + i, toward(back_y, y, agrees))
                 store(back + size + i, toward(back_u, u, agrees))
                 store(back + 2 * size + i, toward(back_v, v, agrees))
+
+
+def mark_skin(const uint8_t[:, :, ::1] cells, const uint8_t[::1] table, int black, uint8_t[:, ::1] marks):
+    """Looks up the CHANGED cells in `table`, which holds SKIN or zero for each colour, and marks them so."""
+    cdef Py_ssize_t plane = marks.shape[0] * marks.shape[1], group, i
+    if count_cells(cells) != 3 * plane or plane % 16 or table.shape[0] != BINS:
+        raise ValueError("there are three planes of the marks' size, a multiple of 16, and an entry for each bin")
+    cdef const uint8_t *cell
+    cdef const uint8_t *skin = &table[0]
+    cdef uint8_t *mark
+    cdef int32_t bins[16]
+    with nogil:
+        for group in range(plane // 16):
+            cell, mark = &cells[0, 0, 0] + 16 * group, &marks[0, 0] + 16 * group
+            if ((<uint64_t *>mark)[0] | (<uint64_t *>mark)[1]) & each_byte(CHANGED):
+                for i in range(16):
+                    bins[i] = colour_bin(max(cell[i] - black, 0), cell[plane + i], cell[2 * plane + i])
+                for i in range(16):
+                    mark[i] |= skin[bins[i]] & -(mark[i] & CHANGED)

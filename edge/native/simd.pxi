@@ -15,6 +15,7 @@ cdef inline int clamp(int value, int least, int most) noexcept nogil:
     return min(max(value, least), most)
 
 
+include "hues.pxi"
 include "pixels.pxi"
 include "crops.pxi"
 include "closeups.pxi"

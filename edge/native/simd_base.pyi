@@ -17,10 +17,10 @@ def compare(
     ticks: int,
     drift: bool,
 ) -> None: ...
+def mark_skin(cells: Image, table: Image, black: int, marks: Image) -> None: ...
+def pack(now: Image, background: Image, marks: Image, out: Array) -> None: ...
 def crop(
-    now: Image,
-    background: Image,
-    marks: Image,
+    packed: Array,
     skin: Image,
     columns: int,
     black: int,

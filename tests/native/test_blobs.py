@@ -7,7 +7,6 @@ from edge.extraction.blobs import Blobs
 from edge.extraction.skin import BINS
 from edge.geometry import Box
 from edge.native import colours
-from edge.native.marks import CHANGED, SKIN
 from edge.native.peaks import STEP, find_peaks, vote
 from tests.native import reference
 
@@ -36,13 +35,9 @@ def test_a_run_in_every_other_cell_fits():
 
 
 @given(seeds, st.sampled_from([0, 16]))
-def test_skin_lookup_and_counting_match_the_reference(seed, black):
-    rng = np.random.default_rng(seed)
-    cells, marks = rng.integers(0, 256, (3, 7, 32), np.uint8), rng.integers(0, 3, (7, 32), np.uint8)
-    table, bins = rng.choice(np.uint8([0, SKIN]), BINS), reference.colour_bins(cells, black)
-    expected = marks | table[bins] * (marks == CHANGED)
-    colours.mark_skin(cells, table, black, marks)
-    assert np.array_equal(marks, expected)
+def test_counting_colours_matches_the_reference(seed, black):
+    cells = np.random.default_rng(seed).integers(0, 256, (3, 7, 32), np.uint8)
+    bins = reference.colour_bins(cells, black)
     counts = np.zeros(BINS, np.int32)
     colours.count_colours(cells, Box(1, -4, 99, 6), 3, black, counts)
     assert np.array_equal(counts, np.bincount(bins[:6:3, 1::3].ravel(), minlength=BINS))

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from edge.extraction import hands
 from edge.models.net import Net
 from edge.native import simd_base
+from edge.native.marks import CHANGED, SKIN
 from edge.objects.cards import finder, reader
 from edge.objects.chips import net as chips
 from tests.native import neon, reference
@@ -56,6 +57,16 @@ def test_the_background_test_matches_the_reference(simd, seed, spread, black, no
         assert np.array_equal(result, wanted)
 
 
+@given(seeds, st.sampled_from([0, 16]))
+def test_skin_is_looked_up_as_in_the_reference(simd, seed, black):
+    rng = np.random.default_rng(seed)
+    cells, marks = rng.integers(0, 256, (3, 7, 32), np.uint8), rng.choice(np.uint8([0] * 9 + [1, 2]), (7, 32))
+    table = rng.choice(np.uint8([0, SKIN]), 16 * 40 * 40)
+    expected = marks | table[reference.colour_bins(cells, black)] * (marks == CHANGED)
+    simd.mark_skin(cells, table, black, marks)
+    assert np.array_equal(marks, expected)
+
+
 @pytest.mark.parametrize(
     ("path", "shape"),
     [
@@ -99,7 +110,9 @@ def test_a_crop_at_any_place_and_angle_matches_the_reference(simd, seed, black, 
         complex(*rng.normal(0, scale, 2)),
     )
     out = np.zeros((32, 32, 8), np.int16)
-    simd.crop(*given, out)
+    packed = np.zeros(marks.shape, np.uint64)
+    simd.pack(*given[:3], packed)
+    simd.crop(packed, *given[3:], out)
     assert np.array_equal(out, reference.crop(*given))
 
 

@@ -3,7 +3,7 @@
 
 from edge.extraction.hands import CHANNELS, SIDE, shipped_net
 from edge.models.net import BLOCK, ONE
-from edge.native.simd import crop, forward
+from edge.native.simd import crop, forward, pack
 
 cdef double SAMPLES_A_RADIUS = 4
 cdef double BEHIND = 0.25  # the square's middle is this many radii behind the palm, to show more arm
@@ -36,12 +36,14 @@ cdef Palm decode(Palm guess, const int16_t *said):
 
 @cython.final
 cdef class PalmNet:
-    cdef object grid, background, marks, skin, layers, weights, biases, square, output
+    cdef object grid, background, marks, skin, layers, weights, biases, packed, square, output
+    cdef bint is_packed  # for the grid as it is now
     cdef const int16_t[:, :, ::1] said
 
     def __init__(self, grid, background, skin, net=None):
         self.grid, self.background, self.marks, self.skin = grid, background.picture, background.marks, skin
         self.layers, self.weights, self.biases = net or shipped_net()
+        self.packed = np.zeros(grid.shape, np.uint64)
         self.square = np.zeros((SIDE, SIDE, CHANNELS), np.int16)
         self.said = self.output = np.zeros((1, 1, BLOCK), np.int16)
 
@@ -49,7 +51,10 @@ cdef class PalmNet:
         """The net's input, until the next call."""
         cdef double complex middle = guess.centre - BEHIND * guess.axis, step = guess.axis / SAMPLES_A_RADIUS
         grid = self.grid
-        crop(grid.now, self.background, self.marks, self.skin, grid.columns, grid.black, middle, step, self.square)
+        if not self.is_packed:
+            pack(grid.now, self.background, self.marks, self.packed)
+            self.is_packed = True
+        crop(self.packed, self.skin, grid.columns, grid.black, middle, step, self.square)
         return self.square
 
     cpdef Palm look(self, Palm guess):

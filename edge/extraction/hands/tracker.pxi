@@ -35,7 +35,7 @@ cdef class Tracker:
         cdef Palm palm
         cdef double wait, surprise
         cdef list before = self.present, found = []
-        self.t, self.interval, self.present = t, t - self.t, []
+        self.t, self.interval, self.present, self.net.is_packed = t, t - self.t, [], False
         self.tracks = [track for track in self.tracks if 0 <= t - track.seen <= MEMORY_S]
         for track in self.tracks:
             wait = self.feel(track)
