@@ -1,8 +1,12 @@
 """A frame that stays a JPEG, and decodes only the blocks that are read."""
 
 import math
+import mmap
 import threading
+import weakref
+from collections import deque
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,6 +17,23 @@ from edge.native.jpeg import Scan
 
 BLOCK = 8
 PLANES = "y", "u", "v"
+
+
+@lru_cache(4)
+def _spares(size: int) -> deque[mmap.mmap]:
+    return deque(maxlen=4)
+
+
+def blank(shape: tuple[int, int]) -> Image:
+    """A plane whose memory is used again once no view of it is left. From the heap, each would fault its pages anew."""
+    spares = _spares(size := math.prod(shape))
+    try:
+        memory = spares.pop()
+    except IndexError:
+        memory = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+    plane: Image = np.ndarray(shape, np.uint8, memory)
+    weakref.finalize(plane, spares.append, memory)
+    return plane
 
 
 class Jpeg:
@@ -42,7 +63,7 @@ class Jpeg:
 
     def _padded(self, index: int) -> Image:
         if index not in self._planes:
-            self._planes[index] = np.empty(self._scan.shape(index), np.uint8)
+            self._planes[index] = blank(self._scan.shape(index))
         return self._planes[index]
 
 

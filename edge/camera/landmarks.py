@@ -38,7 +38,7 @@ class Thumbnail:
         scale = SIDE / max(frame.shape)
         width, height = size or (max(round(frame.width * scale), CELL), max(round(frame.height * scale), CELL))
         # Two steps, since only halving is fast with INTER_AREA.
-        double = cv2.resize(frame.y, (2 * width, 2 * height))
+        double = cv2.resize(frame.coarse(int(1 / scale))[0].y, (2 * width, 2 * height))
         luma = cv2.resize(double, (width, height), interpolation=cv2.INTER_AREA)
         if not frame.full_range:
             luma = cv2.addWeighted(luma, 255 / 219, luma, 0, -16 * 255 / 219)

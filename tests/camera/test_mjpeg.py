@@ -3,7 +3,6 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
-from types import SimpleNamespace
 
 import av
 import cv2
@@ -120,6 +119,14 @@ def test_unusual_pictures_are_left_to_ffmpeg(jpeg):
     assert np.array_equal(frame.y, by_ffmpeg(jpeg()).y)
 
 
+def test_a_plane_outlives_its_frame():
+    kept = decoded(encode(scene()))[0].y[5:, 5:]
+    copy = kept.copy()
+    for _ in range(3):
+        assert not np.array_equal(decoded(encode(255 - scene()))[0].y[5:, 5:], copy)
+    assert np.array_equal(kept, copy)
+
+
 def test_a_change_of_size_is_scaled_to_the_first():
     usual, larger = encode(scene()), encode(scene(800, 700))
     assert [frame.shape for frame in decoded(usual, larger, larger, usual)] == [(603, 651)] * 4
@@ -180,7 +187,7 @@ def test_analysis_reads_only_what_it_has_asked_for(monkeypatch):
     jpegs, config = [encode(frame.bgr()) for frame in islice(film.frames(), 90)], parse_config(film.config, Path())
 
     def events(junk):
-        monkeypatch.setattr(jpeg_frame, "np", SimpleNamespace(**vars(np) | {"empty": lambda s, t: np.full(s, junk, t)}))
+        monkeypatch.setattr(jpeg_frame, "blank", lambda shape: np.full(shape, junk, np.uint8))
         appliance, decoder = Appliance(config.scene, hands=True), Decoder(av.CodecContext.create("mjpeg", "r"))
         frames = (replace(decoder.decode(av.Packet(jpeg))[0].frame, t=i / 8) for i, jpeg in enumerate(jpegs))
         return [event for _, events in appliance.watch(frames) for event in events]
