@@ -8,7 +8,7 @@ from typing import Annotated, Literal, NamedTuple, get_args
 
 from pydantic import Field
 
-from edge.domains.desk.files import Name, read_toml
+from edge.domains.desk.files import ANY_CASE, Name, read_toml
 from edge.domains.desk.looks import Colour, Look, Shape
 from edge.errors import InputError
 from edge.settings import Settings
@@ -29,8 +29,8 @@ class Entry(Settings):
     parent: Name | None = None
     size: Range | None = None
     elongation: Range | None = None
-    shape: Shape | None = None
-    colours: list[Colour] | None = None
+    shape: Annotated[Shape, ANY_CASE] | None = None
+    colours: list[Annotated[Colour, ANY_CASE]] | None = None
     actions: Names = ()
     neighbours: Names = ()
 

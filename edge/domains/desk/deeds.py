@@ -9,7 +9,7 @@ import cv2
 from edge.domains.desk.catalogue import Known
 from edge.domains.desk.looks import Colour
 from edge.geometry import Point
-from edge.scene.events import ActionEvent
+from edge.scene.events import ActionEvent, ContactEvent
 from edge.scene.zones import Zone
 
 HOLD_S = 1.5
@@ -17,6 +17,7 @@ HOLD_S = 1.5
 UNSEEN_CARRY_S = 2.5
 """A putdown by another hand is the end of the same move only this soon after the pickup."""
 PUT_BACK = 0.03
+SLACK_S = 0.7
 MAX_LIFTED = 32
 
 
@@ -36,6 +37,16 @@ class Deed(NamedTuple):
     kind: str | None = None
     colour: Colour | None = None
     declared: bool = False
+
+
+class Touch(NamedTuple):
+    """A contact, which may have been a press or a gesture that was not recognised."""
+
+    deed: Deed
+    end: float
+
+    def is_part_of(self, deed: Deed) -> bool:
+        return deed.object == self.deed.object and self.deed.at - SLACK_S < deed.at < self.end + SLACK_S
 
 
 class Deeds:
@@ -58,13 +69,21 @@ class Deeds:
         held, self._held = self._held, []
         return self._deeds(held)
 
+    def touch(self, contact: ContactEvent) -> Touch | None:
+        known = self._known(contact.object)
+        if known is None:
+            return None
+        spot, declared = self._spot(known.box.centre), known.origin == "zone"
+        deed = Deed("touch", contact.start, contact.object.casefold(), spot, None, known.opinion.kind, None, declared)
+        return Touch(deed, contact.end)
+
     def _deeds(self, actions: list[ActionEvent]) -> list[Deed]:
         deeds = (self._deed(action) for action in sorted(actions, key=lambda action: action.start))
         return [deed for deed in deeds if deed.do != "press" or deed.declared]  # a loose thing is only steadied
 
     def _deed(self, action: ActionEvent) -> Deed:
         name = action.object or ""
-        deed = Deed(action.name.casefold(), action.start, name.casefold(), self._spot(action))
+        deed = Deed(action.name.casefold(), action.start, name.casefold(), self._spot((action.x, action.y)))
         if known := self._known(name):
             colour = known.evidence.look.colour if known.evidence.look else None
             deed = deed._replace(kind=known.opinion.kind, colour=colour, declared=known.origin == "zone")
@@ -74,14 +93,13 @@ class Deeds:
             self._lifted = dict([*self._lifted.items(), (name, action)][-MAX_LIFTED:])
         pickup = self._lifted.pop(name, None) if action.name == "putdown" else None
         if pickup and (pickup.hand == action.hand or action.start - pickup.end < UNSEEN_CARRY_S):
-            source = self._spot(pickup)
+            source = self._spot((pickup.x, pickup.y))
             return deed._replace(
                 do="move" if dist(source.point, deed.spot.point) > PUT_BACK else "return", source=source
             )
         return deed
 
-    def _spot(self, action: ActionEvent) -> Spot:
-        point = action.x, action.y
+    def _spot(self, point: Point) -> Spot:
         return Spot(
             point, tuple(name for name, outline in self._zones if cv2.pointPolygonTest(outline, point, False) >= 0)
         )

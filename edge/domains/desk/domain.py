@@ -149,6 +149,8 @@ class Desk:
         for action in actions:
             events += catalogue.did(frame.t, action.object or "", action.name.casefold())
         for contact in contacts:
+            if self._follower and (touch := self._deeds.touch(contact)):
+                self._follower.feel(touch)
             if last := self._habits.touch(contact):
                 events += catalogue.used_with(frame.t, contact.object, last)
                 events += catalogue.used_with(frame.t, last, contact.object)

@@ -2,13 +2,14 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BeforeValidator
 
 from edge.errors import InputError
 from edge.formats.toml import Parsed, parse_settings
 from edge.objects.actions.library import check_name
 
 MAX_BYTES = 256 << 10
+ANY_CASE = BeforeValidator(lambda word: word.casefold() if isinstance(word, str) else word)
 Name = Annotated[str, AfterValidator(lambda name: check_name(name.strip().casefold()))]
 """Of a class, an action or a zone. Letter case means nothing."""
 

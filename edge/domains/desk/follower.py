@@ -1,12 +1,13 @@
 """Follows one run of a plan after another, and says where a run departs from it."""
 
+from collections import deque
 from math import dist
 
 from edge.domains.desk.classes import ClassTree
-from edge.domains.desk.deeds import MAX_LIFTED, Deed, Spot
+from edge.domains.desk.deeds import MAX_LIFTED, Deed, Spot, Touch
 from edge.domains.desk.events import PlanEvent, PlanState, StepProgress, StepState
 from edge.domains.desk.looks import clash
-from edge.domains.desk.plan import PLACES, Plan, Step, terminal
+from edge.domains.desk.plan import MAX_STEPS, PLACES, Plan, Step, terminal
 from edge.events import Alert, Event
 from edge.geometry import Point
 from edge.models.grammar_parser import Parser
@@ -26,6 +27,7 @@ class Follower:
         self._passed: dict[int, StepState] = {}
         self._excused: set[int] = set()
         self._lifted: dict[str, Deed] = {}
+        self._touches, self._seen = deque[Touch](maxlen=MAX_STEPS), deque[Deed](maxlen=4 * MAX_STEPS)
         self._latest: int | None = None
         self._busy = self._heard = 0.0
         self._blind = False
@@ -42,12 +44,16 @@ class Follower:
             self._lifted.pop(deed.object, None)
         if deed.do not in self._watched:
             return []
+        self._seen.append(deed)
         before = self._state, dict(self._passed)
         events: list[Event] = [*(self._judge(t, deed) if self._state == "running" else self._begin(t, deed))]
         self._heard = deed.at
         if self._state == "running" and not self._remaining():
             events += self._end(t, "done")
         return events if before == (self._state, self._passed) else [*events, self.progress(t)]
+
+    def feel(self, touch: Touch) -> None:
+        self._touches.append(touch)
 
     def step(self, t: float, anyone: bool) -> list[Event]:
         """`anyone` is whether a hand is in view. A run ends when there has been none for too long."""
@@ -82,6 +88,8 @@ class Follower:
         if again or not (set(starts) & set(self._fitting(deed)) or self._mistaken(deed, first)):
             return []
         self._parser.reset()
+        while self._touches and self._touches[0].end < deed.at - self._plan.patience_s:
+            self._touches.popleft()
         self._state, self._passed, self._excused, self._latest, self._busy = "running", {}, set(), None, t
         return self._judge(t, deed)
 
@@ -132,8 +140,9 @@ class Follower:
         skipped = []
         for index in indexes:
             self._parser.step(terminal(index))
-            self._passed[index] = "done" if self._was_lifted(self._steps[index]) else "skipped"
-            if self._blind or self._steps[index].optional or self._passed[index] == "done":
+            step = self._steps[index]
+            self._passed[index] = "done" if self._was_lifted(step) or self._was_touched(step, at) else "skipped"
+            if self._blind or step.optional or self._passed[index] == "done":
                 self._excused.add(index)
             else:
                 skipped.append(index)
@@ -149,7 +158,20 @@ class Follower:
         name = next(begun, None) if step.do == "move" and step.source else None
         return name is not None and bool(self._lifted.pop(name))
 
+    def _was_touched(self, step: Step, before: float) -> bool:
+        """A press or a gesture that was not recognised, although fingers rested on its object for no other reason."""
+        if step.do in PLACES or not (step.object or step.at):
+            return False
+        for touch in self._touches:
+            deed = touch.deed
+            fits = self._has_object(step, deed) and self._is_at(step.at, deed.spot) and deed.at <= before
+            if fits and (deed.declared or step.do != "press") and not any(map(touch.is_part_of, self._seen)):
+                self._touches.remove(touch)
+                return True
+        return False
+
     def _end(self, t: float, state: PlanState) -> list[Alert]:
+        self._touches.clear()
         taken, self._lifted, self._state, self._blind = self._lifted, {}, state, False
         return [self._extra(t, deed) for deed in taken.values()]
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator, model_validator
 
-from edge.domains.desk.files import Name, read_toml
+from edge.domains.desk.files import ANY_CASE, Name, read_toml
 from edge.domains.desk.looks import Colour
 from edge.geometry import Point
 from edge.models.grammar import Grammar, parse_grammar
@@ -40,7 +40,7 @@ class Step(Settings):
     id: int | None = None
     do: Name
     object: Name | None = None
-    colour: Colour | None = None
+    colour: Annotated[Colour, ANY_CASE] | None = None
     source: Place | None = Field(None, alias="from")
     to: Place | None = None
     at: Place | None = None

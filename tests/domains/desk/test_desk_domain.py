@@ -37,6 +37,17 @@ def test_belief_grows_with_each_piece_of_evidence(lesson):
     assert (told[0].kind, told[-1].kind) == (None, "notebook")
 
 
+def test_a_press_that_is_held_too_long_to_be_recognised_is_not_called_skipped():
+    bench = Bench(desk := any_desk(GRAY), 1)
+    desk.touch(desk.stage.props[-1], 2.5)
+    bench.run(Bench.ORDERS[0][1:])
+    appliance = Appliance(SceneSettings(zones=list(Bench.ZONES)), Knowledge({"plan.toml": Bench.plan()}))
+    events = [event for _, events in appliance.watch(desk.frames()) for event in events]
+    assert sum(event.type == "action" and event.name == "press" for event in events) == 1
+    assert [event.state for event in events if event.type == "plan"][-1] == "done"
+    assert not [event for event in events if event.type == "alert"]
+
+
 def test_attention_runs_fewer_models_for_the_same_result(lesson):
     desk, told, attentive = lesson
     heedless = Appliance(SceneSettings())

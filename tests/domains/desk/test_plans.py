@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from edge.domains.desk.classes import shipped_classes
-from edge.domains.desk.deeds import Deed, Spot
+from edge.domains.desk.deeds import Deed, Spot, Touch
 from edge.domains.desk.follower import Follower
 from edge.domains.desk.plan import read_plan
 from edge.domains.desk.plan_learning import learn_plan
@@ -56,6 +56,25 @@ def rules(plan, script):
 )
 def test_departures_from_two_demonstrations(script, raised):
     assert rules(learned("! a b c !", "! b a c !"), script) == raised
+
+
+@pytest.mark.parametrize(
+    ("script", "touched", "raised"),
+    [
+        ("a b c !", [("button", -2)], []),
+        ("! a b c", [("button", 0), ("button", 25)], []),
+        ("! a b c", [("button", 0)], ["step_skipped"]),
+        ("a b c !", [("lamp", -2)], ["step_skipped"]),
+        ("a b c !", [("button", -500)], ["step_skipped"]),
+    ],
+)
+def test_an_unexplained_contact_stands_for_a_press_that_was_missed(script, touched, raised):
+    follower = Follower(learned("! a b c !"), shipped_classes())
+    for name, at in touched:
+        follower.feel(Touch(Deed("touch", at, name, Spot((0.5, 0.5)), kind=name, declared=True), at + 2))
+    events = [event for deed in deeds(script) for event in follower.see(deed.at, deed)]
+    events += follower.step(30, anyone=True) + follower.finish(99)
+    assert [event.rule for event in events if event.type == "alert"] == raised
 
 
 def test_one_demonstration_fixes_the_order():
