@@ -2,13 +2,17 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
+
+import cv2
+import numpy as np
 
 from benchmarks._activities import anticipation_counts, shares, tally
 from benchmarks._support import data, show
 from edge.analysis import Analysis
+from edge.camera.frame import Frame
 from edge.camera.source import open_source
 from edge.domains.desk.activities.events import ActivityEvent, AnticipationEvent, SubActivityEvent
 from edge.domains.desk.activities.labelling import read
@@ -32,6 +36,8 @@ USUAL_ORDER = range(5000, 5040)
 EVERYDAY = {None, "reaching", "moving", "placing"}
 """Anything else is false in the real clips, where nobody eats, drinks, opens, pours or wipes."""
 REPEATS = 3
+LOOPED = ("clips/chess.avi", "clips/blocks.mp4", "clips-extra/gloves.mp4")
+SLOWINGS_AND_TURNS = ((1, 0), (2, 0), (1.5, 1), (1, 2))
 
 
 def run(arguments: list[str]) -> dict[str, float]:
@@ -83,6 +89,9 @@ def _clips() -> dict[str, float]:
     rows = [(path.stem, *_watch(path)) for path in paths]
     show("Real clips", ["clip", "sub-activities", "false claims", "mean us a frame", "worst us"], rows)
     _, _, false, means, worst = zip(*rows, strict=True)
+    looped = [_false_claims(_looped(data(name), *way)) for name in LOOPED for way in SLOWINGS_AND_TURNS]
+    show("The same, to and fro, slowed and turned", ["runs", "false claims"], [(len(looped), sum(looped))])
+    false += tuple(looped)
     return {"real_false_claims": sum(false), "highest_mean_us": max(means), "worst_frame_us": max(worst)}
 
 
@@ -91,9 +100,23 @@ def _watch(path: Path) -> tuple[int, int, float, float]:
     runs = [list(_timed(path)) for _ in range(REPEATS)]
     costs = [min(cost for cost, _ in frame) for frame in zip(*runs, strict=True)]
     events = [event for _, told in runs[0] for event in told]
-    claims = [e.name for e in events if isinstance(e, SubActivityEvent | ActivityEvent | AnticipationEvent)]
     told = sum(isinstance(event, SubActivityEvent) and bool(event.name) for event in events)
-    return told, sum(name not in EVERYDAY for name in claims), fmean(costs), max(costs)
+    return told, _false_claims(events), fmean(costs), max(costs)
+
+
+def _false_claims(events: Iterable[Event]) -> int:
+    claims = (e for e in events if isinstance(e, SubActivityEvent | ActivityEvent | AnticipationEvent))
+    return sum(claim.name not in EVERYDAY for claim in claims)
+
+
+def _looped(path: Path, slowing: float, turns: int) -> Iterator[Event]:
+    """The clips are too short for an activity to build up, so each is played forward and back twice."""
+    with open_source(path) as footage:
+        small = [(frame.t, cv2.resize(frame.bgr(), (640, 320 * frame.height // frame.width * 2))) for frame in footage]
+    pictures = [np.rot90(each, turns).astype(np.uint8, "C") for _, each in small]
+    analysis = Analysis(SceneSettings(), Knowledge())
+    for index, picture in enumerate(2 * (pictures + pictures[::-1])):
+        yield from analysis.step(Frame.from_bgr(picture, index * slowing * (small[1][0] - small[0][0]), index))
 
 
 def _timed(path: Path) -> Iterator[tuple[float, list[Event]]]:

@@ -48,7 +48,7 @@ def measure() -> dict[str, float]:
     for subject in sorted({take.subject for take in takes}):
         training = [take for take in takes if take.subject != subject]
         counts[subject] = _fold(training, [take for take in takes if take.subject == subject])
-    columns = {f"subject {subject}": shares(each) for subject, each in counts.items()}
+    columns = {subject: shares(each) for subject, each in counts.items()}
     columns["all"] = shares(sum(counts.values(), Counter()))
     rows = ((key, *(column[key] for column in columns.values())) for key in columns["all"])
     show("CAD-120 from 2-D tracks, leaving one subject out", ["measure", *columns], rows)

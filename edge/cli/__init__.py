@@ -18,7 +18,7 @@ COMMANDS = {
     "replay": "Analyse a recording.",
     "record": "Save a clip from a camera.",
     "read": "Read the cards and chips in still pictures.",
-    "train": "Learn an action from a clip.",
+    "train": "Learn actions or activities from clips.",
     "plan": "Learn a task at a desk from demonstrations.",
     "grammar": "Learn the blackjack grammar's weights from logged rounds.",
     "check": "Validate a config.",

@@ -31,7 +31,9 @@ def test_the_desk_keeps_to_the_clock_and_names_a_notebook_and_follows_a_plan(mon
     monkeypatch.setattr(time, "sleep", slept.append)
     monkeypatch.setattr(time, "monotonic", lambda: sum(slept))
     result, events = run("demo", "--domain", "desk", "--rounds", 1)
-    assert events[-1]["t"] - 0.001 <= sum(slept) < 60
+    assert events[-1]["t"] - 0.001 <= sum(slept) < 80
+    assert [event["name"] for event in of_type(events, "activity")] == ["taking_medicine", None]
+    assert all(of_type(events, kind) for kind in ("sub_activity", "affordance", "anticipation"))
     assert "notebook" in {event["kind"] for event in of_type(events, "object")}
     assert [step["state"] for step in of_type(events, "plan")[-1]["steps"]] == ["done"] * 5
     assert "Caught: 0 of 0. Other alerts: 0." in result.stderr

@@ -87,6 +87,19 @@ def test_the_felt_follows_cards_and_forgets_them_after_a_gap(room, say):
     assert room.floor.tables["table-07"].felt()["cards"] == []
 
 
+def test_a_desk_shows_what_is_being_done_until_it_is_over(room, say):
+    say(room, "activity", 1, person=1, name="taking_medicine", chance=0.95)
+    say(room, "sub_activity", 2, person=1, name="reaching", start=0, object="object-1")
+    say(room, "affordance", 3, person=1, name="reachable", start=0, object="object-1", kind=None)
+    say(room, "anticipation", 4, person=1, name="drinking", object="object-1", kind=None, chance=0.8)
+    felt = room.floor.tables["table-07"].felt
+    assert [each.name for each in felt()["outlook"]] == ["taking_medicine", "drinking"]
+    say(room, "sub_activity", 5, person=1, name=None, start=1)
+    say(room, "activity", 6, person=1, name=None)
+    assert (felt()["outlook"], felt()["uses"]) == ([], {"object-1": "reachable"})
+    assert [each.name for each in felt()["doings"]] == ["reaching"]
+
+
 def test_a_desk_keeps_its_objects_until_they_go_or_the_device_restarts(room, say):
     thing = {
         "origin": "found",

@@ -1,4 +1,4 @@
-"""`python -m training.desk [actions] [handling] [activities]`: about a minute, and six more for the activities."""
+"""`python -m training.desk [actions] [handling] [activities]`: about a minute, and three more for the activities."""
 
 import sys
 from pathlib import Path

@@ -12,7 +12,8 @@ export function planPanel(plan) {
   return panel("Plan", h(".row", h("strong", progress(plan)), h("span.tag", plan.state)), h("ol.steps", steps));
 }
 
-export function doingsList({ doings, outlook }) {
+export function doingsList({ doings, outlook, objects }) {
+  const kinds = new Map(objects.map(({ object, kind }) => [object, kind]));
   const foreseen = ({ type, name, object, kind, chance }) => [
     type === "activity" ? "Activity" : "Next",
     [spaced(name), object && `: ${kind ?? object}`, h("span.dim", ` ${Math.round(100 * chance)}%`)],
@@ -20,7 +21,7 @@ export function doingsList({ doings, outlook }) {
   const row = ({ person, name, object, kind, affordance, activity }) => [
     person ?? "–",
     spaced(name),
-    kind ?? object ?? "–",
+    kind ?? kinds.get(object) ?? object ?? "–",
     spaced(affordance ?? "–"),
     spaced(activity ?? "–"),
   ];

@@ -32,6 +32,8 @@ class ObjectEvent(Event):
     def describe(self) -> str:
         if not self.present:
             return f"{self.object} is off the table"
+        if self.origin == "zone":
+            return f"{self.object} is a zone with the role {self.kind}"
         beliefs = ", ".join(f"{name} {belief:.0%}" for name, belief in list(self.beliefs.items())[:3])
         return f"{self.object} is {self.kind or 'unnamed'} ({beliefs})" + (
             f" after {self.evidence}" * bool(self.evidence)

@@ -35,7 +35,7 @@ BINS = 8
 TRAINING = Training(cost=0.004, passes=10, bias=3)
 MOST_WINDOWS = 6000
 """Windows overlap, so little is lost by leaving some out of a long training."""
-PENALTY = 10.0
+PENALTY = 2.0
 AFTERMATH_S = 2.0
 """An activity still counts as going on for this long."""
 USUALLY = 0.2

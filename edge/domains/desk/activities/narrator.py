@@ -1,6 +1,5 @@
 """Says what one person is doing and will do next, or keeps quiet if it is unsure."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -15,6 +14,8 @@ BEGINS, LASTS = 0.9, 0.1
 """The chance that an activity needs to be announced, and then to go on."""
 COVERED = 0.75
 """A classifier must choose even among strange things, so this share of the activity's usual parts must also be seen."""
+BARE = 0.5
+"""What a part counts for if no thing bears it out."""
 UNDERSTOOD = 5 * RATE
 WORTH_SAYING, WORTH_NAMING = 0.7, 0.5
 """The chance that the next sub-activity needs, and that its object needs."""
@@ -22,7 +23,7 @@ WORTH_SAYING, WORTH_NAMING = 0.7, 0.5
 
 class Need(NamedTuple):
     label: int
-    count: float
+    times: float
     weight: float
 
 
@@ -41,6 +42,7 @@ class Narrator:
     def __init__(self, model: Model, person: int | None, kind_of: Callable[[str], str | None]) -> None:
         self._model, self._person, self._kind_of = model, person, kind_of
         self._needs = list(map(_needs, model.needs.tolist(), model.telling.tolist()))
+        self._within_activities = model.telling.sum(axis=0).tolist()
         self._story = Story(model.names.counts)
         self._activity = NOTHING
         self._said: tuple[int, int, str | None] = NOTHING, 0, None
@@ -55,8 +57,8 @@ class Narrator:
         return [*events, *self._tell(t, Run(NOTHING, self._story.end, 0)), *self._turn_to(t, NOTHING, None)]
 
     def _tell(self, t: float, run: Run) -> Iterator[Event]:
-        said, start, usual = self._said, run.start / RATE, self._model.usual[run.label]
-        if run.seen_to - run.start < usual.steps or (usual.thing and not run.thing):
+        said, start = self._said, run.start / RATE
+        if not self._is_credible(run):
             run = Run(NOTHING, run.start, run.end)
         self._said = run.label, run.start, run.thing
         if run.label == NOTHING and said[0] != NOTHING:
@@ -77,9 +79,18 @@ class Narrator:
                 )
         self._uses = run.uses
 
+    def _is_credible(self, run: Run) -> bool:
+        """A bare hand does all sorts of things. What it only ever did as part of an activity needs one going on."""
+        usual = self._model.usual[run.label]
+        in_place = self._within_activities[run.label] < COVERED or self._activity != NOTHING
+        return run.seen_to - run.start >= usual.steps and (run.thing is not None if usual.thing else in_place)
+
     def _judge_activity(self, t: float) -> Iterator[Event]:
         runs = self._story.recent(self._model.horizon)
-        done = Counter(run.label for run in runs if run.seen_to - run.start >= self._model.usual[run.label].steps)
+        done = [0.0] * len(self._model.usual)
+        for run in runs:
+            if run.seen_to - run.start >= self._model.usual[run.label].steps:
+                done[run.label] += 1 if run.uses else BARE
         covered = [activity for activity, needs in enumerate(self._needs) if _covers(done, needs)]
         if not covered and self._activity == NOTHING:
             return
@@ -120,6 +131,6 @@ def _needs(counts: list[float], weights: list[float]) -> list[Need]:
     return [Need(label, count, weights[label]) for label, count in enumerate(counts) if count > 0]
 
 
-def _covers(done: Counter[int], needs: list[Need]) -> bool:
-    met = sum(need.weight * min(done[need.label] / need.count, 1) for need in needs)
+def _covers(done: list[float], needs: list[Need]) -> bool:
+    met = sum(need.weight * min(done[need.label] / need.times, 1) for need in needs)
     return met >= COVERED * sum(need.weight for need in needs) > 0
