@@ -27,7 +27,7 @@ cdef class Former:
     cdef Part part(self, Box box) noexcept:
         return box.part_of(self.times.shape[0], self.times.shape[1], 1)
 
-    def note(self, Box box, double t):
+    def note(self, Box box not None, double t):
         """Keeps the time at which each cell that has just settled was first disturbed."""
         cdef Part part = self.part(box)
         cdef double ticks_a_second = TICKS_A_SECOND
@@ -37,7 +37,7 @@ cdef class Former:
                 if self.ages[y, x]:
                     self.times[y, x], self.timed[y, x] = min(self.times[y, x], t - self.ages[y, x] / ticks_a_second), 1
 
-    def accept(self, Box box, before=None):
+    def accept(self, Box box not None, before=None):
         """Forgets the old look of the cells in `box`: all, or those that were disturbed `before` then."""
         cdef Part part = self.part(box)
         cdef bint every = before is None

@@ -56,6 +56,8 @@ cdef class Box:
         return self.left <= <double>point[0] < self.right and self.top <= <double>point[1] < self.bottom
 
     cpdef bint overlaps(self, Box other):
+        if other is None:
+            raise TypeError("None is not a box")
         return (
             self.left < other.right and other.left < self.right and self.top < other.bottom and other.top < self.bottom
         )

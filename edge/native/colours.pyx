@@ -19,7 +19,7 @@ cdef inline int bin_of(const uint8_t *cell, Py_ssize_t plane, int black) noexcep
     return colour_bin(max(cell[0] - black, 0), cell[plane], cell[2 * plane])
 
 
-def count_colours(const uint8_t[:, :, ::1] cells, Box box, int step, int black, int32_t[::1] counts):
+def count_colours(const uint8_t[:, :, ::1] cells, Box box not None, int step, int black, int32_t[::1] counts):
     """Adds to `counts` the colours of every `step`th cell in `box`, across and down a (3, H, W) picture."""
     cdef Part part = box.part_of(cells.shape[1], cells.shape[2], 1)
     cdef Py_ssize_t row, column

@@ -172,6 +172,8 @@ cdef int run(
 
 
 cdef bint fits(const Layer *net, int count, Picture given, Picture out) noexcept nogil:
+    if not count or net[0].forks or net[count - 1].joins:
+        return False
     cdef Picture forks[MOST_FORKS]
     cdef int depth = 0
     cdef Layer layer

@@ -120,7 +120,7 @@ def settle(
     return count
 
 
-def measure_texture(const uint8_t[:, ::1] luma, Box box, uint8_t[:, ::1] texture):
+def measure_texture(const uint8_t[:, ::1] luma, Box box not None, uint8_t[:, ::1] texture):
     """Sets the cells of `texture` in `box` to the range of the nine around each, as far as those are in the box."""
     cdef Py_ssize_t left = <int>max(box.left, 0), right = <int>min(box.right, luma.shape[1], texture.shape[1]), x, y
     cdef Py_ssize_t top = <int>max(box.top, 0), bottom = <int>min(box.bottom, luma.shape[0], texture.shape[0])
