@@ -28,7 +28,8 @@ RUNS = 300
 
 
 def as_onnx(net: Net, side: int) -> bytes:
-    weights, biases, nodes, put_aside, last = net.weights, net.biases, [], [], "picture"
+    weights, biases, put_aside, last = net.weights, net.biases, [], "picture"
+    nodes: list[object] = []
     constants = [numpy_helper.from_array(np.array([1, 1, 2, 2], np.float32), "double")] * bool(net.layers[:, -1].any())
 
     def add(operation: str, *inputs: str, **attributes: object) -> str:

@@ -5,7 +5,7 @@ import math
 from edge.camera.frame import Frame
 from edge.objects.cards import UNREAD
 from edge.objects.cards.finder import tiles
-from edge.objects.cards.search import search, shrinks
+from edge.objects.cards.search import nets, search, shrinks
 from edge.objects.cards.sighting import SURELY_THERE, Sighting, assemble
 
 NARROWEST = 36
@@ -26,6 +26,13 @@ def _believable(cards: list[Sighting]) -> list[Sighting]:
     ]
 
 
+def _look_again(frame: Frame, card: Sighting) -> Sighting:
+    """At a face that was not read, now that its marks' poses are corrected. Video would have later frames for this."""
+    if not card.face_up or UNREAD not in (card.rank, card.suit):
+        return card
+    return Sighting(tuple(nets()[1].read(frame, mark.kind, mark.pose, mark.width).after(mark) for mark in card.marks))
+
+
 def find_cards(frame: Frame) -> list[Sighting]:
     """From top to bottom. With no frame rate to keep, scales overlap and weak proposals are read too."""
     narrowest = max(NARROWEST, max(frame.width, frame.height) / MOST_ACROSS)
@@ -35,4 +42,5 @@ def find_cards(frame: Frame) -> list[Sighting]:
         while True:
             next(steps)
     except StopIteration as end:
-        return sorted(_believable(assemble(end.value)), key=lambda card: card.pose.y)
+        cards = [_look_again(frame, card) for card in assemble(end.value)]
+    return sorted(_believable(cards), key=lambda card: card.pose.y)
