@@ -2,15 +2,10 @@ import json
 import time
 
 import pytest
-from click.testing import CliRunner
 
-from edge.cli import demo, main
+from edge.cli import demo
 from edge.events import Alert
-
-
-def run(*arguments):
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    return result, [json.loads(line) for line in result.stdout.splitlines()]
+from tests.cli.running import with_events as run
 
 
 def of_type(events, kind):

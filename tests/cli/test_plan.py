@@ -1,16 +1,11 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
 from benchmarks._desk.plans import chess
-from edge.cli import main
 from edge.simulator.desk_scripts import Bench, any_desk
 from edge.simulator.saving import save_film
-
-
-def run(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+from tests.cli.running import catwalk
 
 
 def film(folder, *steps):
@@ -26,27 +21,27 @@ def _elsewhere(tmp_path, monkeypatch):
 
 def test_a_learned_plan_is_read_back_followed_and_not_overwritten(tmp_path):
     lesson, slip = film(tmp_path / "lesson", "block", "ball"), film(tmp_path / "slip", "ball")
-    learned = run("plan", "learn", lesson, "--name", "packing").stdout
+    learned = catwalk("plan", "learn", lesson, "--name", "packing").stdout
     assert [line[:17] for line in learned.splitlines()] == [
         "Plan for packing:",
         "1. Move the green",
         "2. Move the yello",
     ]
-    assert run("plan", "show").stdout == learned
-    events = map(json.loads, run("replay", slip).stdout.splitlines())
+    assert catwalk("plan", "show").stdout == learned
+    events = map(json.loads, catwalk("replay", slip).stdout.splitlines())
     assert [event["rule"] for event in events if event["type"] == "alert"] == ["step_skipped"]
-    again = run("plan", "learn", slip)
+    again = catwalk("plan", "learn", slip)
     assert (again.exit_code, "--replace" in again.stderr) == (2, True)
 
 
 def test_a_clip_in_which_nothing_happens_makes_no_plan(tmp_path):
-    result = run("plan", "learn", film(tmp_path))
+    result = catwalk("plan", "learn", film(tmp_path))
     assert (result.exit_code, "nothing is moved" in result.stderr, (tmp_path / "state").exists()) == (2, True, False)
 
 
 def test_show_checks_a_plan_against_the_config(tmp_path):
     (tmp_path / "mine.toml").write_bytes(Bench.plan().dump())
-    result = run("plan", "show", "mine.toml")
+    result = catwalk("plan", "show", "mine.toml")
     assert (result.exit_code, "step 1 names button" in result.stderr) == (2, True)
 
 

@@ -1,19 +1,16 @@
-import json
 import struct
 
 import cv2
 import pytest
-from click.testing import CliRunner
 
-from edge.cli import main
+from tests.cli.running import with_events
 from tests.objects.cards.tabletop import Lie, picture_of
 
 CARDS = [Lie("QH", 160, 100, 20), Lie("10S", 480, 300)]
 
 
 def read(*arguments):
-    result = CliRunner().invoke(main, ["read", *map(str, arguments)], catch_exceptions=False)
-    return result, [json.loads(line) for line in result.stdout.splitlines()]
+    return with_events("read", *arguments)
 
 
 def saved(path, picture):

@@ -14,25 +14,17 @@ import click
 import cv2
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 from edge.camera.source import open_source
-from edge.cli import COMMANDS, main
+from edge.cli import COMMANDS
 from edge.cli.output import readable
 from edge.events import Alert
 from tests.camera.rtsp_camera import rtsp_camera
+from tests.cli.running import catwalk, events
 from tests.footage import flag, is_flag, static, table, write_video
 
 CATWALK = [sys.executable, "-m", "edge.cli"]
 ROOT = Path(__file__).parents[2]
-
-
-def catwalk(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-
-
-def events(output):
-    return [json.loads(line) for line in output.splitlines()]
 
 
 def frames_of(path):

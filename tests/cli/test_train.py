@@ -11,7 +11,7 @@ from edge.objects.actions.library import parse_library
 from edge.simulator.desk import Desk
 from edge.simulator.render.looks import skin_tone
 from edge.simulator.saving import save_film
-from tests.cli.test_replay import catwalk, events
+from tests.cli.running import catwalk, events
 
 NAMES = ["stir", "wipe", "write"]
 

@@ -10,7 +10,7 @@ from edge.simulator.desk import Desk
 from edge.simulator.desk_chores import Chores
 from edge.simulator.desk_person import Handler
 from edge.simulator.saving import save_film
-from tests.cli.test_replay import catwalk, events
+from tests.cli.running import catwalk, events
 
 
 @pytest.fixture(scope="module")

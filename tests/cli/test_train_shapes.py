@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks._shapes.bodies import CONFIG, paint, replayed
-from tests.cli.test_replay import catwalk, events
+from tests.cli.running import catwalk, events
 from tests.models.test_covariance import swinging
 
 
