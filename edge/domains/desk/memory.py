@@ -2,12 +2,11 @@
 
 from typing import Annotated
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from edge.domains.desk.events import Origin
 from edge.domains.desk.naming import Evidence
-from edge.errors import InputError
-from edge.mistakes import mistakes
+from edge.formats.stored import parse_stored
 from edge.scene.zones import Coordinate
 from edge.settings import Settings
 
@@ -34,7 +33,4 @@ class Memory(Settings):
 
 
 def read_memory(data: bytes) -> Memory:
-    try:
-        return Memory.model_validate_json(data)
-    except ValidationError as error:
-        raise InputError(f"Not a desk's memory of version {VERSION}: {mistakes(error, Memory)[0]}") from None
+    return parse_stored(data, Memory, "memory of a desk")
