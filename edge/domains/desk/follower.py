@@ -2,6 +2,7 @@
 
 from collections import deque
 from math import dist
+from typing import NamedTuple
 
 from edge.domains.desk.classes import ClassTree
 from edge.domains.desk.deeds import MAX_LIFTED, Deed, Spot, Touch
@@ -16,6 +17,17 @@ REPEAT_S = 5.0
 """The last step of a run, done again this soon, is not the first step of the next."""
 MOST_SKIPPED_AT_START = 2
 """Between runs people tidy up. Something that looks like a later step than this does not start a run."""
+SWAP_S = 8.0
+"""A step that was passed over may come next. The alert waits this long at most, to say which slip it was."""
+
+
+class Omission(NamedTuple):
+    """Steps that were passed over, and have not been reported yet."""
+
+    steps: list[int]
+    before: str
+    at: float
+    due: float
 
 
 class Follower:
@@ -29,6 +41,7 @@ class Follower:
         self._lifted: dict[str, Deed] = {}
         self._touches, self._seen = deque[Touch](maxlen=MAX_STEPS), deque[Deed](maxlen=4 * MAX_STEPS)
         self._latest: int | None = None
+        self._omission: Omission | None = None
         self._busy = self._heard = 0.0
         self._blind = False
 
@@ -46,7 +59,8 @@ class Follower:
             return []
         self._seen.append(deed)
         before = self._state, dict(self._passed)
-        events: list[Event] = [*(self._judge(t, deed) if self._state == "running" else self._begin(t, deed))]
+        events: list[Event] = [*self._report(t)] if self._goes_on(deed) else []
+        events += self._judge(t, deed) if self._state == "running" else self._begin(t, deed)
         self._heard = deed.at
         if self._state == "running" and not self._remaining():
             events += self._end(t, "done")
@@ -59,6 +73,8 @@ class Follower:
         """`anyone` is whether a hand is in view. A run ends when there has been none for too long."""
         if anyone:
             self._busy = t
+        if self._omission and t >= self._omission.due:
+            return [*self._report(t)]
         return self.finish(t) if t - self._busy > self._plan.patience_s else []
 
     def suspend(self, t: float) -> None:
@@ -66,11 +82,13 @@ class Follower:
         self._blind, self._busy = True, t
 
     def finish(self, t: float) -> list[Event]:
+        events: list[Event] = [*self._report(t)]
         if self._state != "running":
             self._blind = False
-            return []
-        skipped = self._skip(t, self._busy, self._remaining(), "the task was left")
-        return [*skipped, *self._end(t, "abandoned" if skipped or self._blind else "done"), self.progress(t)]
+            return events
+        self._skip(t, self._busy, self._remaining(), "the task was left")
+        left = self._report(t)
+        return [*events, *left, *self._end(t, "abandoned" if left or self._blind else "done"), self.progress(t)]
 
     def _begin(self, t: float, deed: Deed) -> list[Alert]:
         """Between runs, only the start of the plan means anything, or a step that the last run still owes."""
@@ -87,11 +105,12 @@ class Follower:
         self._latest = self._latest if again else None
         if again or not (set(starts) & set(self._fitting(deed)) or self._mistaken(deed, first)):
             return []
+        earlier = self._report(t)
         self._parser.reset()
         while self._touches and self._touches[0].end < deed.at - self._plan.patience_s:
             self._touches.popleft()
         self._state, self._passed, self._excused, self._latest, self._busy = "running", {}, set(), None, t
-        return self._judge(t, deed)
+        return earlier + self._judge(t, deed)
 
     def _is_owed(self, index: int) -> bool:
         trailing = self._state == "done" and index not in self._passed
@@ -107,9 +126,10 @@ class Follower:
             return self._late(t, deed, late[0])
         elif early := [n for n in fitting if n not in self._passed]:
             missing = sorted(self._plan.needs[early[0]] - self._passed.keys())
-            alerts = self._skip(t, deed.at, missing, f"step {early[0] + 1} was done")
+            earlier = self._report(t)
+            self._skip(t, deed.at, missing, f"step {early[0] + 1} was done")
             self._do(early[0])
-            return alerts
+            return earlier
         else:
             return self._stray(t, deed, expected)
         return []
@@ -125,18 +145,33 @@ class Follower:
         return [self._extra(t, deed)]
 
     def _late(self, t: float, deed: Deed, index: int) -> list[Alert]:
+        """One slip is one alert: a step that has been reported as skipped is only ticked off."""
         self._passed[index], self._latest = "done", index
-        if index in self._excused or self._steps[index].optional:
-            self._excused.discard(index)
+        self._excused.discard(index)
+        if not self._omission or index not in self._omission.steps:
             return []
-        return [
-            Alert(
-                t=t, rule="step_out_of_order", at=deed.at, why=f"The order was wrong: {self._named(index)} came late."
-            )
-        ]
+        omission, others = self._omission, [n for n in self._omission.steps if n != index]
+        self._omission = omission._replace(steps=others, due=t + SWAP_S) if others else None
+        why = f"The order was wrong: {omission.before} before {self._named(index)}."
+        return [] if others else [Alert(t=t, rule="step_out_of_order", at=deed.at, why=why)]
 
-    def _skip(self, t: float, at: float, indexes: list[int], before: str) -> list[Alert]:
-        """Takes the parser past steps that were not seen, and reports those for which there is no excuse."""
+    def _goes_on(self, deed: Deed) -> bool:
+        """Whether the person has gone on to something other than the steps that were just passed over."""
+        if not self._omission or deed.do in ("pickup", "return") or self._repeats(deed):
+            return False
+        return not set(self._omission.steps) & set(self._fitting(deed))
+
+    def _report(self, t: float) -> list[Alert]:
+        omission, self._omission = self._omission, None
+        if omission is None:
+            return []
+        first, *others = omission.steps
+        more = f" and {len(others)} more" if others else ""
+        why = f"{omission.before.capitalize()} without {self._named(first)}{more}."
+        return [Alert(t=t, rule="step_skipped", at=omission.at, why=why)]
+
+    def _skip(self, t: float, at: float, indexes: list[int], before: str) -> None:
+        """Takes the parser past steps that were not seen, and notes those for which there is no excuse."""
         skipped = []
         for index in indexes:
             self._parser.step(terminal(index))
@@ -146,11 +181,7 @@ class Follower:
                 self._excused.add(index)
             else:
                 skipped.append(index)
-        if not skipped:
-            return []
-        more = f" and {len(skipped) - 1} more" if len(skipped) > 1 else ""
-        why = f"{before.capitalize()} without {self._named(skipped[0])}{more}."
-        return [Alert(t=t, rule="step_skipped", at=at, why=why)]
+        self._omission = Omission(skipped, before, at, t + SWAP_S) if skipped else None
 
     def _was_lifted(self, step: Step) -> bool:
         """A move whose putdown is still to come, or was not seen."""

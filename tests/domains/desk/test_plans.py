@@ -4,7 +4,7 @@ import pytest
 
 from edge.domains.desk.classes import shipped_classes
 from edge.domains.desk.deeds import Deed, Spot, Touch
-from edge.domains.desk.follower import Follower
+from edge.domains.desk.follower import SWAP_S, Follower
 from edge.domains.desk.plan import read_plan
 from edge.domains.desk.plan_learning import learn_plan
 from edge.errors import InputError
@@ -47,8 +47,14 @@ def rules(plan, script):
         ("! a c !", ["step_skipped"]),
         ("a b c !", ["step_skipped"]),
         ("! a b c", ["step_skipped"]),
-        ("! a c b !", ["step_skipped", "step_out_of_order"]),
-        ("! a b ! c", ["step_skipped", "step_out_of_order"]),
+        ("! a c b !", ["step_out_of_order"]),
+        ("! a b ! c", ["step_out_of_order"]),
+        ("! a b ! ! c", ["step_out_of_order"]),
+        ("a ! b c !", ["step_out_of_order"]),
+        ("! c b a !", ["step_out_of_order"]),
+        ("! c a !", ["step_skipped"]),
+        ("! a c ! b", ["step_skipped"]),
+        ("! a b ! a b c !", ["step_skipped", "step_skipped"]),
         ("! a x b c !", ["step_extra"]),
         ("! a b x- c !", ["step_extra"]),
         ("! a x>b c !", ["wrong_object"]),
@@ -78,7 +84,17 @@ def test_an_unexplained_contact_stands_for_a_press_that_was_missed(script, touch
 
 
 def test_one_demonstration_fixes_the_order():
-    assert rules(learned("a b c"), "b a c") == ["step_skipped", "step_out_of_order"]
+    assert rules(learned("a b c"), "b a c") == ["step_out_of_order"]
+
+
+def test_a_skipped_step_shows_at_once_and_is_reported_once_when_it_does_not_come_next():
+    follower = Follower(learned("a b c"), shipped_classes())
+    (progress,) = follower.see(0, deeds("b")[1])
+    assert [step.state for step in progress.steps] == ["skipped", "done", "next"]
+    assert follower.step(SWAP_S - 1, anyone=True) == []
+    assert [alert.rule for alert in follower.step(SWAP_S, anyone=True)] == ["step_skipped"]
+    (progress,) = follower.see(20, deeds("a")[1])
+    assert [step.state for step in progress.steps] == ["done", "done", "next"]
 
 
 @pytest.mark.parametrize("script", ["! a b", "! a d b", "! a b !", "! a d b !"])
