@@ -13,12 +13,17 @@ from edge.domains.desk.naming import Evidence, Namer, Opinion
 from edge.extraction.sight import Sight
 from edge.geometry import Box
 from edge.objects.article import Article
+from edge.objects.cards.tracker import CardTracker
 from edge.scene.inventory import Inventory
 from edge.scene.zones import Zone
 
 MOST_BELIEFS = 5
 NOTABLE = 0.005
 """A smaller change of belief is not published."""
+CARD = "card"
+"""The kind of what the card tracker has read, about which nothing need be guessed."""
+CARD_WAIT_S = 2.0
+"""Cards are read after they are put down, so a guess at what is shaped like one, or lies among some, waits."""
 
 
 @dataclass(slots=True)
@@ -29,10 +34,17 @@ class Known:
     evidence: Evidence
     opinion: Opinion
     present: bool = True
+    is_card: bool = False
 
 
 def fractions(frame: Frame, box: Box) -> Box:
     return Box(*frame.fraction((box.left, box.top)), *frame.fraction((box.right, box.bottom)))
+
+
+def _is_cards(box: Box, cards: CardTracker) -> bool:
+    """Whether cards are most of it. A card on a book is not the book, nor is a coin on a card the card."""
+    under = [card.box for card in cards.cards if card.showing and box.overlaps(card.box)]
+    return 2 * sum(box.intersection(each).area for each in under if 2 * box.area > each.area) > box.area
 
 
 class Catalogue:
@@ -48,6 +60,9 @@ class Catalogue:
             if each.name not in self.objects:
                 self._add(each.name, each.origin, Box(*each.box), each.evidence.model_copy(deep=True))
         self._unseen: dict[str, tuple[Article, bool]] = {}
+        self._unsaid: dict[str, tuple[Article, str | None, float]] = {}
+        """Looked at and not yet announced: each with its evidence, and when it will be."""
+        self._cards_version = 0
 
     def kind_of(self, name: str) -> str | None:
         return self.objects[name].opinion.kind if name in self.objects else None
@@ -56,7 +71,7 @@ class Catalogue:
         return self.objects[name].opinion.actions if name in self.objects else self._tree.actions
 
     def remembered(self) -> list[Remembered]:
-        kept = ((name, known) for name, known in self.objects.items() if known.origin != "zone" and known.present)
+        kept = ((name, known) for name, known in self.objects.items() if self.is_open(name))
         return [Remembered(name=name, origin=k.origin, box=k.box, evidence=k.evidence) for name, k in kept]
 
     def restore(self, frame: Frame, inventory: Inventory) -> list[ObjectEvent]:
@@ -89,11 +104,29 @@ class Catalogue:
             del self.objects[name]
         return events
 
-    def look(self, sight: Sight, inventory: Inventory) -> list[ObjectEvent]:
-        """Measures at most one article a frame, of those that have come to rest and can be seen."""
+    def look(self, sight: Sight, inventory: Inventory, cards: CardTracker) -> list[ObjectEvent]:
         self.ruler.step(sight)
-        if not self._unseen:
+        t, events = sight.frame.t, self._measure(sight, inventory, bool(cards.cards)) if self._unseen else []
+        if self._cards_version != cards.version:
+            self._cards_version = cards.version
+            for article in (each for card in cards.cards for each in inventory.within(card.box)):
+                events += self._name_card(t, article, cards)
+        for name, (article, evidence, due) in list(self._unsaid.items()):
+            events += self._name_card(t, article, cards)
+            if name in self._unsaid and t >= due:
+                events.append(self._event(t, name, evidence))
+        return events
+
+    def _name_card(self, t: float, article: Article, cards: CardTracker) -> list[ObjectEvent]:
+        if not self.is_open(article.name) or not _is_cards(article.box, cards):
             return []
+        known = self.objects[article.name]
+        known.opinion, known.is_card = self._namer.declared(CARD), True
+        self._unseen.pop(article.name, None)
+        return [self._event(t, article.name, "image")]
+
+    def _measure(self, sight: Sight, inventory: Inventory, among_cards: bool) -> list[ObjectEvent]:
+        """At most one article a frame, of those that have come to rest and can be seen."""
         name = next((name for name, (article, _) in self._unseen.items() if sight.hidden(article.box) < 0.02), None)
         if name is None:
             return []
@@ -103,13 +136,19 @@ class Catalogue:
         if restored and not same:
             inventory.take(article)
             return [self._lose(t, name)]
-        if same or look is None:
+        if restored:
             return [self._event(t, name)]
-        if former:  # another thing was taken for the one that was carried off
-            known.evidence = Evidence()
-        known.evidence.saw(look)
-        known.opinion = self._namer.opinion(known.evidence)
-        return [self._event(t, name, "image")]
+        if look and not same:
+            if former:  # another thing was taken for the one that was carried off
+                known.evidence = Evidence()
+            known.evidence.saw(look)
+            known.opinion = self._namer.opinion(known.evidence)
+        wait = CARD_WAIT_S if among_cards or (look and look.may_be_a_card(self.ruler.millimetres)) else 0
+        self._unsaid[name] = article, "image" if look and not same else None, t + wait
+        return []
+
+    def finish(self, t: float) -> list[ObjectEvent]:
+        return [self._event(t, name, evidence) for name, (_, evidence, _) in list(self._unsaid.items())]
 
     def did(self, t: float, name: str, action: str) -> list[ObjectEvent]:
         if not self.is_open(name) or action not in self._tree.actions:
@@ -126,7 +165,8 @@ class Catalogue:
 
     def is_open(self, name: str) -> bool:
         """Whether evidence about it is taken now."""
-        return name in self.objects and self.objects[name].origin != "zone" and self.objects[name].present
+        known = self.objects.get(name)
+        return known is not None and known.origin != "zone" and known.present and not known.is_card
 
     def _add(self, name: str, origin: Origin, box: Box, evidence: Evidence) -> None:
         self.objects[name] = Known(origin, box, evidence, self._namer.opinion(evidence))
@@ -143,6 +183,7 @@ class Catalogue:
         return [self._event(t, name, evidence)] if change > NOTABLE or old.kind != known.opinion.kind else []
 
     def _event(self, t: float, name: str, evidence: str | None = None) -> ObjectEvent:
+        self._unsaid.pop(name, None)
         known = self.objects[name]
         return ObjectEvent(
             t=t, object=name, origin=known.origin, present=known.present, box=known.box, kind=known.opinion.kind,

@@ -10,7 +10,7 @@ from edge.domains.desk.activities.model import Model
 from edge.domains.desk.activities.watcher import Activities
 from edge.domains.desk.activity_zones import ActivityZones
 from edge.domains.desk.attention import Attention, Situation
-from edge.domains.desk.catalogue import Catalogue
+from edge.domains.desk.catalogue import CARD, Catalogue
 from edge.domains.desk.classes import ClassTree, shipped_classes
 from edge.domains.desk.deeds import Deed, Deeds
 from edge.domains.desk.events import PlanEvent
@@ -62,7 +62,8 @@ class Desk:
         self._deeds = Deeds(zones, self.catalogue.objects.get)
         actions = {"press", *(action.name.casefold() for action in (*taught.actions, *shipped_actions().actions))}
         names = {zone.label.casefold() for zone in zones}
-        self.plan_fault = plan and plan.fault(names, {*tree.models, *(zone.role.casefold() for zone in zones)}, actions)
+        kinds = {CARD, *tree.models, *(zone.role.casefold() for zone in zones)}
+        self.plan_fault = plan and plan.fault(names, kinds, actions)
         self._plan, self._follower = plan, Follower(plan, tree) if plan and not self.plan_fault else None
         self._activities = activities and Activities(activities, self.catalogue.kind_of)
         self._unweighed: deque[SubActivityEvent] = deque(maxlen=8)
@@ -131,7 +132,7 @@ class Desk:
         if events or told or sight.displacements:
             actions = [event for event in (*events, *told) if isinstance(event, ActionEvent)]
             told += self._weigh(scene, actions, [event for event in events if isinstance(event, ContactEvent)])
-        told += self.catalogue.look(sight, scene.inventory)
+        told += self.catalogue.look(sight, scene.inventory, scene.cards)
         told += self._habits.step(t)
         if deeds := self._deeds.step(t, actions):
             told += self._follow(t, deeds)
@@ -186,7 +187,7 @@ class Desk:
         events: list[Event] = []
         if scene := self._scene:
             told = [event for pair in self.watcher.finish() for event in self._recognised(scene, *pair)]
-            events = self._digest(scene, (), told)
+            events = self._digest(scene, (), told) + self.catalogue.finish(t)
         return events + self._follow(t, self._deeds.finish())
 
     def _follow(self, t: float, deeds: list[Deed]) -> list[Event]:

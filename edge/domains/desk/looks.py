@@ -38,6 +38,11 @@ class Look(Settings):
     def resembles(self, other: "Look") -> bool:
         return 0.7 < self.size / other.size < 1.4 and not clash(self.colour, other.colour)
 
+    def may_be_a_card(self, millimetres: float | None) -> bool:
+        """A playing card is 88 by 63 mm. Its colour says nothing: it may lie face down, or in a coloured light."""
+        sized = millimetres is None or 50 < self.size * millimetres < 150
+        return sized and self.shape == "square" and 1.15 < self.elongation < 1.75
+
 
 class Ruler:
     """Judges how wide the picture is by the palms that are seen in it."""

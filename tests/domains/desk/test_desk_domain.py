@@ -5,6 +5,7 @@ from math import dist
 import pytest
 
 from edge.appliance import Appliance
+from edge.camera.source import open_source
 from edge.domains.desk.attention import ALL
 from edge.domains.desk.domain import shipped_actions
 from edge.domains.desk.memory import FILE
@@ -65,6 +66,15 @@ def test_a_name_survives_a_restart_if_the_object_does(lesson, still_there):
     old, new = watch(desk, "object", Appliance(SceneSettings(), knowledge))
     assert (old.object, old.kind, old.present) == ("object-1", "notebook", still_there)
     assert new.object == "object-2"
+
+
+def test_a_playing_card_is_called_a_card_and_never_guessed_at(data):
+    appliance = Appliance(SceneSettings())
+    with open_source(data / "clips" / "baccarat-1.mp4") as footage:
+        told = [event for _, events in appliance.watch(footage) for event in events if event.type == "object"]
+    assert len({event.object for event in told}) >= 3
+    assert all((event.kind, event.beliefs) == ("card", {"card": 1}) for event in told)
+    assert not appliance.analysis.domain.memory().objects
 
 
 def test_repeated_action_in_an_undeclared_place_makes_a_zone_and_names_it():
