@@ -92,7 +92,9 @@ class History:
             return False
         arm = min(free, key=lambda arm: dist(self._latest[arm][:2], hand.centre))
         self._hands[arm] = hand.id
-        self._owners = dict([*self._owners.items(), (hand.id, (arm, step))][-MAX_HANDLED:])
+        self._owners[hand.id] = arm, step
+        if len(self._owners) > MAX_HANDLED:
+            del self._owners[next(old for old in self._owners if old not in self._hands)]
         return True
 
     def _settle(self, hand: Hand) -> None:

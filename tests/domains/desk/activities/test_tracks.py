@@ -107,6 +107,13 @@ def test_a_thing_rides_on_the_fingertip_from_its_pickup_to_its_putdown():
     assert [across[step] for step in (95, 104, 110, 119, 120, 129)] == [150, 150, 200, 290, 305, 305]
 
 
+def test_a_hand_that_stays_is_not_forgotten_however_often_the_other_comes_and_goes():
+    history = History(0, hand_at(100), person=1)
+    for step in range(100):
+        history.see(step, [hand_at(100), Hand(8 + step, (400, 300), (400, 260), 20, (340, 480), (0, 0))])
+    assert [history.has(hand) for hand in (7, 8, 107)] == [True, False, True]
+
+
 def test_a_thing_that_is_carried_off_is_let_go_and_a_long_gap_costs_one_window():
     history, hand = History(0, hand_at(100), person=1), hand_at(100)
     history.see(0, [hand])
