@@ -98,6 +98,8 @@ class _File(Stored):
         }
         if misfits := [key for key, (found, wanted) in shapes.items() if found != wanted]:
             raise ValueError(f"{misfits[0]} does not fit the names and the features")
+        if not all(0 <= share <= 1 for each in (self.trust, self.telling) for share in each.array().flat):
+            raise ValueError("trust and telling should be shares, from 0 to 1")
         return self
 
 

@@ -1,6 +1,7 @@
 """The shipped model, from pixels."""
 
 import json
+from dataclasses import replace
 from itertools import islice
 
 import pytest
@@ -57,6 +58,12 @@ def test_what_is_drunk_from_is_named_a_cup(medicine):
     assert [event.kind for event in medicine if event.type == "object" and event.evidence == "drinking"] == ["cup"]
 
 
+def test_at_five_frames_a_second_it_is_told_no_later():
+    told = watch(islice(workshop(1, 1)[0].frames(), 0, 15 * 22, 3))
+    assert names(told, "activity") == ["taking_medicine", None]
+    assert max(event.t - event.start for event in told if event.type == "sub_activity" and event.name) < 3.4
+
+
 def test_other_work_is_no_activity_and_the_setting_silences_it_all():
     frames = pottering(200).desk.frames
     events = watch(islice(frames(), 400))
@@ -82,3 +89,8 @@ def test_nothing_is_claimed_of_real_work_that_the_model_has_never_seen(data, cli
 def test_a_file_that_does_not_fit_is_refused(change, message):
     with pytest.raises(InputError, match=message):
         read_activities(json.dumps(json.loads(shipped_activities().dump()) | change).encode())
+
+
+def test_shares_that_would_overflow_a_vote_are_refused():
+    with pytest.raises(ValueError, match="from 0 to 1"):
+        replace(shipped_activities(), trust=shipped_activities().trust * 3e38).dump()
