@@ -24,6 +24,8 @@ RECENT_ROUNDS = 10
 LEAST_UNSEEN = 3
 MAX_THINGS = 150
 RECENT_DOINGS = 8
+FORESEEN_S = 10
+"""No event need follow an anticipation, so it is dropped at this age."""
 Doing = SubActivityEvent | AffordanceEvent | ActivityEvent | AnticipationEvent
 SourceTime = Annotated[float, Field(ge=0, le=1e10)]
 
@@ -145,6 +147,9 @@ class Table:
         _keep(self.objects, thing.object, thing, thing.present)
 
     def see_doing(self, doing: Doing) -> None:
+        self.outlook = {
+            key: each for key, each in self.outlook.items() if each.type == "activity" or doing.t - each.t < FORESEEN_S
+        }
         if isinstance(doing, AffordanceEvent):
             self.uses = dict([*self.uses.items(), (doing.object, doing.name)][-MAX_THINGS:])
         elif not isinstance(doing, SubActivityEvent):

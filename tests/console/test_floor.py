@@ -100,6 +100,12 @@ def test_a_desk_shows_what_is_being_done_until_it_is_over(room, say):
     assert [each.name for each in felt()["doings"]] == ["reaching"]
 
 
+def test_what_was_foreseen_of_people_long_gone_does_not_pile_up(room, say):
+    for person in (1, 2, 3):
+        say(room, "anticipation", person, t=60 * person, person=person, name="moving", object=None, kind=None, chance=1)
+    assert [each.person for each in room.floor.tables["table-07"].felt()["outlook"]] == [3]
+
+
 def test_a_desk_keeps_its_objects_until_they_go_or_the_device_restarts(room, say):
     thing = {
         "origin": "found",
