@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 
 from edge.domains.desk.activities.spans import Labelled
@@ -11,17 +12,20 @@ from edge.objects.actions.library import check_name
 
 MAX_BYTES = 1 << 20
 MAX_SPANS = 2000
+MAX_HEADING = 80
 HEADINGS = {
-    "name": {"name", "action", "label", "gesture", "subactivity"},
+    "name": {"name", "action", "label", "gesture", "subactivity", "subactivities"},
     "start": {"start", "begin", "from"},
     "end": {"end", "stop", "to"},
-    "activity": {"activity"},
-    "affordance": {"affordance"},
-    "target": {"target"},
+    "activity": {"activity", "activities"},
+    "affordance": {"affordance", "affordances"},
+    "target": {"target", "targets"},
     "clip": {"clip", "video", "file", "filename"},
 }
-NAMED = ("name", "activity", "affordance", "target")
-_FILLER = {"time", "s", "sec", "secs", "seconds", "in", "mm", "ss", "hh"}
+OPTIONAL = ("activity", "affordance", "target")
+NAMED = ("name", *OPTIONAL)
+_NOTHING = {"", "-", "\u2013", "na", "n/a", "nan", "none", "null"}
+_FILLER = {"time", "s", "sec", "secs", "seconds", "in", "mm", "ss", "hh", "high", "level"}
 _TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):)?(\d{1,6}(?:[.,]\d*)?|\.\d+)\s*s?")
 _COMMENT = re.compile(r"# *[A-Za-z]")
 _TYPED = re.compile(r"(?:(.+)=)?\s*([\d.,:]+s?)\s*[-\u2013]\s*([\d.,:]+s?)\s*")
@@ -114,6 +118,7 @@ def _layout(file: str, rows: list[Row]) -> tuple[dict[str, int], list[Row]]:
     """Which column is which, and the rows from the headings on. Titles may stand above those."""
     for index, (_, cells) in enumerate(rows):
         if {"start", "end"} <= (columns := _headings(cells)).keys():
+            _check_unread(file, cells, columns)
             return columns, rows[index:]
         if len(_timed(cells)) >= 2:
             break
@@ -124,8 +129,18 @@ def _layout(file: str, rows: list[Row]) -> tuple[dict[str, int], list[Row]]:
     return dict(zip(("start", "end", "name"), _timed(first) + others, strict=False)), rows
 
 
+def _check_unread(file: str, headings: list[str], columns: dict[str, int]) -> None:
+    """Other columns are ignored, so one that was meant to be read would be lost without a word."""
+    missing = [key for key in OPTIONAL if key not in columns]
+    for heading in (cell for index, cell in enumerate(headings) if index not in columns.values()):
+        for word in sorted(_words(heading[:MAX_HEADING])):
+            if meant := get_close_matches(word, missing, 1, 0.8):
+                raise InputError(f"{file}: the heading {heading!r} is unclear. Write {meant[0]}, or remove the column.")
+
+
 def _span(where: str, cells: dict[str, str], default: str | None) -> Labelled:
-    cells = cells | {"name": cells.get("name") or default or ""}
+    cells = {key: cell for key, cell in cells.items() if key not in OPTIONAL or cell.casefold() not in _NOTHING}
+    cells |= {"name": cells.get("name") or default or ""}
     if not cells["name"]:
         raise InputError(f"{where}: the span has no action name. Add one, or use --name.")
     names = {key: _name(where, key, cells[key]) for key in NAMED if cells.get(key)}

@@ -48,6 +48,8 @@ def test_what_is_taught_from_five_clips_is_told_in_a_sixth(folder, monkeypatch):
         ("--activities day0.mp4", "name,start,end\na,1,4\nb,2,5", "a at 1-4 s overlaps b at 2-5 s"),
         ("--activities day0.mp4", "name,start,end\na,900,901", "is only"),
         ("--activities day0.mp4", "".join(f"n{n},{n},{n + 1}\n" for n in range(25)), "the limit is 24"),
+        ("--activities day0.mp4", "name,start,end,afordance\na,1,2,b", "'afordance' is unclear. Write affordance"),
+        ("--activities day0.mp4", "name,start,end,Activity label\na,1,2,b", "Write activity"),
         ("day0.mp4", "name,start,end,affordance\na,1,2,movable", "Add --activities"),
     ],
 )
@@ -56,6 +58,15 @@ def test_a_table_that_cannot_be_used_is_refused_with_the_cause(folder, monkeypat
     (folder / "bad.csv").write_text(table)
     result = catwalk("train", *arguments.split(), "bad.csv")
     assert (result.exit_code, message in result.stderr, (folder / "state").exists()) == (2, True, False)
+
+
+def test_plural_headings_are_read_and_a_cell_that_says_none_is_empty(tmp_path):
+    headings = "Sub-activities,start,end,High-level activity,Affordances,Targets,Notes\n"
+    (tmp_path / "work.csv").write_text(headings + "pour,1,2,tea,pourable,cup,\nwave,3,4,NA,none,-,late")
+    assert read_spans([str(tmp_path / "work.csv")], None) == [
+        Labelled("pour", 1, 2, "tea", "pourable", "cup"),
+        Labelled("wave", 3, 4),
+    ]
 
 
 def test_headings_and_names_are_read_as_people_write_them(tmp_path):
