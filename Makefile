@@ -51,7 +51,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/product: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
-	@echo 'Installing into .venv and compiling the kernels. This takes a minute or two, once.'
+	@echo 'Installing into .venv and compiling the kernels. This takes a few minutes, once.'
 	@$(BIN)/pip install -q -e '.[console]'
 	touch $@
 
