@@ -16,6 +16,8 @@ RAISING_SECONDS = 1.0
 NEAR_MISS = 0.7
 """Up to this confidence a touch could prove nothing, and is no blemish on the round."""
 ODD_RAISE = 0.01
+PAIR_SPLIT = 6.0
+"""The grammar's chance of a split is for any hand, and about one in six is a pair. Players split poor ones too."""
 
 
 class Meddling:
@@ -83,6 +85,7 @@ class Meddling:
             allowed = allowed_plays(ranks, self._rules, len(hands))
             best = best_play(ranks, up[0], self._rules, allowed)
             for play in allowed & {"double", "split"}:
-                usual = play == best or (play == "double" and 9 <= total(ranks).points <= 11)
-                raises[play] = max(raises.get(play, 0), 1 if usual else ODD_RAISE)
+                usual = play == best or 9 <= total(ranks).points <= 11
+                odds = PAIR_SPLIT if play == "split" else 1 if usual else ODD_RAISE
+                raises[play] = max(raises.get(play, 0), odds)
         return raises
