@@ -14,8 +14,6 @@ from edge.objects.chips.net import BEST_RADIUS, Mark, scout
 
 RADII_ACROSS = (64, 120, 34, 18)
 """Until the chips' size is known, it is sought at these shares of the picture's longer side, likeliest first."""
-COARSENESS = 1.15
-"""Once it is known, the scout looks at a picture that much smaller than it likes best."""
 AGREEING = 3
 """This many stacks of one size settle it."""
 PIECE, MARGIN = 7.0, 1.6
@@ -124,7 +122,7 @@ class Searches:
 
     def _radii(self, picture: Box) -> list[float]:
         if self.radius is not None:
-            return [COARSENESS * self.radius]
+            return [self.radius]
         side = max(picture.width, picture.height)
         return list(dict.fromkeys(max(side / across, BEST_RADIUS) for across in RADII_ACROSS))
 
