@@ -64,7 +64,7 @@ class Story:
         yield from (self.it_comes_back_from_an_unplugged_camera, self.it_comes_back_from_a_hung_loop)
         yield from (self.it_comes_back_from_ten_power_cuts, self.notepads_files_were_taken_and_wiped)
         yield from (self.the_outbox_is_whole, self.a_ruined_superblock_is_repaired)
-        yield self.the_hardware_watchdog_resets_a_hung_system
+        yield from (self.a_rejected_file_keeps_no_secret, self.the_hardware_watchdog_resets_a_hung_system)
 
     def _watching(self, condition=bool):
         return self.machine.status(lambda status: status["frames"] and condition(status), "frames")
@@ -226,6 +226,16 @@ class Story:
         self.machine.power_on()
         self._check_config()
         assert self.machine.shell("cat /etc/machine-id") == self.machine_id
+
+    def a_rejected_file_keeps_no_secret(self):
+        self.machine.cut_power()
+        self.machine.put("catwalk.toml", f'[mqtt]\nulr = "{URL}"\npassword = "not-for-the-card"\n'.encode())
+        self.machine.power_on()
+        self._check_config()
+        assert "line 2: mqtt.ulr" in self.machine.shell("cat /boot/firmware/catwalk-status.txt")
+        assert b"not-for-the-card" not in self.machine.partition(image.BOOT)
+        self.machine.shell("mount -o remount,rw /boot/firmware; sed -i s/ulr/url/ /boot/firmware/catwalk.toml")
+        assert "not-for-the-card" in self.machine.shell("systemctl start catwalk-card; cat /var/lib/catwalk/*.toml")
 
     def the_hardware_watchdog_resets_a_hung_system(self):
         self.machine.start(python(HANG.format(1)))
