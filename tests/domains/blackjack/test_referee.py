@@ -111,7 +111,9 @@ def test_two_touches_are_two_alerts_unless_they_are_one_act():
 @pytest.mark.parametrize("move", ["double", "split"])
 def test_a_raise_whose_second_stack_is_not_made_out_is_no_touch(move):
     game = Game(S17, 5, players=[Player((2,))]).round(move=move)
-    said = judge([event._replace(kind="touch", confidence=0.98) if event.kind == "add" else event for event in told([game])])
+    said = judge(
+        [event._replace(kind="touch", confidence=0.98) if event.kind == "add" else event for event in told([game])]
+    )
     assert not of_type(said, "alert")
 
 
