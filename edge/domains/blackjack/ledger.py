@@ -117,6 +117,9 @@ class Ledger:
                 self.insured[event.seat] = event.at
             case "count":
                 self.counted.add(event.seat)
+            case "restore":
+                self.counted.add(event.seat)
+                self.settlements = [act for act in self.settlements if not event.undoes(act)]
             case "pay" | "take" | "left":
                 self.settlements.append(event)
 

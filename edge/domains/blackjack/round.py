@@ -15,7 +15,7 @@ from edge.domains.blackjack.narrator import Narrator
 from edge.domains.blackjack.odds import dealers_play
 from edge.domains.blackjack.rules import Rules
 from edge.domains.blackjack.symbol import Symbol
-from edge.domains.blackjack.table_events import DEALER, TableEvent
+from edge.domains.blackjack.table_events import DEALER, RESTORE_SECONDS, TableEvent
 from edge.domains.blackjack.turns import in_turn
 from edge.models.grammar import Grammar
 from edge.models.grammar_parser import Recovery
@@ -93,8 +93,15 @@ class Round:
         self.heard += 1
         if event.who == DEALER:
             self.last_heard = max(self.last_heard, event.at)
-        hold = LEFT_HOLD_SECONDS if event.kind == "left" else HOLD_SECONDS
-        heapq.heappush(self._waiting, (event.at + hold, next(self._order), event))
+        if event.kind == "restore":
+            self._waiting = sorted(each for each in self._waiting if not event.undoes(each[2]))
+        heapq.heappush(self._waiting, (event.at + self._hold(event), next(self._order), event))
+
+    def _hold(self, event: TableEvent) -> float:
+        """A wager that has not lost may have been lifted only to be counted."""
+        if event.kind == "take" and "lose" not in map(self.ledger.outcome, self.ledger.hands_of(event.seat)):
+            return RESTORE_SECONDS
+        return LEFT_HOLD_SECONDS if event.kind == "left" else HOLD_SECONDS
 
     def advance(self, now: float) -> list[Accusation]:
         """Parses what is due. Returns the violations that this proves."""

@@ -49,6 +49,9 @@ class Spot:
     signature: list[tuple[int, int]] = field(default_factory=list)
     judged: float = -inf
     """When the last act that was told happened."""
+    taken: list[Seen] = field(default_factory=list)
+    """The wagers that the dealer took last, and when."""
+    taken_at: float = -inf
 
     def wager_among(self, stacks: list[Seen]) -> Seen | None:
         """The stack nearest the middle."""
@@ -61,9 +64,29 @@ class Spot:
         self.stacks, self.disturbed = stacks, None
         return difference
 
+    def take_back(self, difference: Difference) -> Difference | None:
+        """If a stack like a taken wager has come, it is that wager. Returns what else has come since it went."""
+        alike = [
+            (dist(new.centre, old.centre) / old.radius, new, old)
+            for new in difference.new
+            for old in self.taken
+            if new.color == old.color
+        ]
+        away, new, old = min(alike, default=(inf, None, None))
+        if new is None or old is None or away > BESIDE:
+            return None
+        self.taken.remove(old)
+        self.wagers.append(new)
+        others = [stack for stack in self.stacks.values() if stack.id > old.id and stack.id not in self.wager_ids]
+        return difference._replace(new=others)
+
+    @property
+    def wager_ids(self) -> set[int]:
+        return {wager.id for wager in self.wagers}
+
     def follow_wagers(self, difference: Difference) -> Difference:
         """Returns the part of a difference that concerns them."""
-        wagers = {wager.id for wager in self.wagers}
+        wagers = self.wager_ids
         difference = Difference(
             [new for new in difference.new if self.has_wager_within(BESIDE, new)],
             [old for old in difference.gone if old.id in wagers],

@@ -7,7 +7,7 @@ from operator import attrgetter
 from edge.domains.blackjack.arms import Arms
 from edge.domains.blackjack.layout import Layout
 from edge.domains.blackjack.spot import Spot
-from edge.domains.blackjack.table_events import TableEvent, ramp
+from edge.domains.blackjack.table_events import RESTORE_SECONDS, TableEvent, ramp
 from edge.domains.blackjack.visits import Visits
 from edge.extraction.sight import Sight
 from edge.geometry import Box
@@ -42,7 +42,7 @@ class Spots:
         self._locked_at, self._restless = at, set(self._spots)
         stakes = []
         for spot in self._spots.values():
-            spot.wagers, spot.paid = [], False
+            spot.wagers, spot.taken, spot.paid = [], [], False
             if wager := spot.wager_among(list(spot.stacks.values())):
                 spot.wagers = [wager]
                 stakes.append(TableEvent("stake", at, seat=spot.seat, confidence=wager.confidence, amount=wager.value))
@@ -118,6 +118,9 @@ class Spots:
         difference = spot.read(here)
         if self._locked_at == inf:
             return ()
+        if t - spot.taken_at < RESTORE_SECONDS and (rest := spot.take_back(difference)):
+            restored = TableEvent("restore", spot.taken_at, seat=spot.seat)
+            return [restored, *self._visits.at_wager(spot, spot.follow_wagers(rest), spot.taken_at, t)]
         if not spot.wagers:
             return self._visits.at_empty_spot(spot, difference.new, self._locked_at, since - 1, t)
         difference = spot.follow_wagers(difference)

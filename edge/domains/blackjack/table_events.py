@@ -7,6 +7,9 @@ from edge.domains.blackjack.counting import UNREAD
 DEALER = 0
 """As `who`, the dealer. As `seat`, the dealer's own cards or the table as a whole."""
 
+RESTORE_SECONDS = 4.0
+"""A wager that the dealer lifts to count it is back within this time. A `restore` has the `at` of its `take`."""
+
 Kind = Literal[
     # The dealer, with cards
     "lay",  # the dealer's hand stopped at a seat's cards and left them looking different; no card need be read
@@ -18,6 +21,7 @@ Kind = Literal[
     # The dealer, with chips
     "pay",  # chips beside the wager
     "take",  # a wager is gone
+    "restore",  # ... and is back, so the dealer had only lifted it to count it
     "count",  # the wager was handled and is still there
     # What lies on a betting spot
     "stake",  # a wager, as the first card is dealt
@@ -56,6 +60,10 @@ class TableEvent(NamedTuple):
     rank: str = UNREAD
     amount: float | None = None
     """The value of the top chips: all that can be seen of a wager."""
+
+    def undoes(self, other: "TableEvent") -> bool:
+        restores = (self.kind, other.kind, other.seat) == ("restore", "take", self.seat)
+        return restores and other.at >= self.at
 
 
 def ramp(value: float, none: float, full: float) -> float:

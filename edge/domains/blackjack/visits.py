@@ -98,6 +98,7 @@ def _dealers_act(spot: Spot, difference: Difference) -> Kind:
         return "pay"
     if len(difference.gone) > len(difference.new):
         spot.wagers = [wager for wager in spot.wagers if wager not in difference.gone]
+        spot.taken, spot.taken_at = list(difference.gone), spot.judged
         return "take"
     spot.wagers = [wager for wager in spot.wagers if wager not in difference.gone] + difference.new
     return "count"

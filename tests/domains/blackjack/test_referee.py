@@ -8,7 +8,7 @@ import pytest
 from edge.domains.blackjack.referee import Referee
 from edge.domains.blackjack.round import House
 from edge.domains.blackjack.rules import Rules
-from edge.domains.blackjack.table_events import Kind, TableEvent
+from edge.domains.blackjack.table_events import RESTORE_SECONDS, Kind, TableEvent
 from edge.simulator.game.acts import MOVES, RULES
 from edge.simulator.game.game import Game
 from edge.simulator.game.players import Player
@@ -65,7 +65,7 @@ def test_a_violation_gives_one_alert_in_good_time(rule):
     assert alert.rule == rule
     assert not alert.doubtful
     assert alert.timeline[0].rank in {hand.ranks[0] for hand in games[1].hands}
-    assert alert.t < violation.end + 2
+    assert alert.t < violation.end + 2 + RESTORE_SECONDS * (rule == "winner_not_paid")
     assert verdicts(said) == ["clean", "violation", "clean"]
 
 
@@ -115,6 +115,18 @@ def test_a_raise_whose_second_stack_is_not_made_out_is_no_touch(move):
         [event._replace(kind="touch", confidence=0.98) if event.kind == "add" else event for event in told([game])]
     )
     assert not of_type(said, "alert")
+
+
+@pytest.mark.parametrize(("restored", "alerts"), [(True, []), (False, ["winner_not_paid"])])
+def test_taking_a_winning_wager_is_no_fault_if_it_is_put_back(restored, alerts):
+    rounds = (told([table(seed).round()]) for seed in range(20))
+    events = next(events for events in rounds if any(event.kind == "pay" for event in events))
+    pay = next(event for event in events if event.kind == "pay")
+    take = pay._replace(kind="take", at=pay.at - 0.3)
+    place = events.index(pay)
+    acts = [take, take._replace(kind="restore"), pay] if restored else [take]
+    said = judge([*events[:place], *acts, *events[place + 1 :]])
+    assert [alert.rule for alert in of_type(said, "alert")] == alerts
 
 
 def test_players_may_hold_their_cards_in_a_hand_held_game():

@@ -133,6 +133,17 @@ def test_another_chip_on_top_is_a_cap_only_if_the_old_one_shows(table, old_shows
     assert table.said("cap", "touch", "pinch", "add") == [(kind, 1)]
 
 
+def test_a_wager_that_the_dealer_lifts_and_puts_back_is_restored_and_can_be_paid(table):
+    table.reach(DEALER, BETS[1], then=0.2)
+    table.stacks.clear()
+    table.wait(1)
+    table.reach(DEALER, BETS[1], then=0.2)
+    table.put(BETS[1], "green")
+    table.reach(DEALER, (790, 745))
+    table.put((795, 745))
+    assert table.said("take", "restore", "pay") == [("take", 1), ("restore", 1), ("pay", 1)]
+
+
 def test_chips_on_an_empty_spot_are_a_bet_only_if_a_player_brought_them(table):
     table.put(BETS[2])
     assert table.said("bet", "stake") == [("stake", 2)]
