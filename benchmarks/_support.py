@@ -1,5 +1,6 @@
 """What benchmarks share: the data folder, a CPU timer and a table printer."""
 
+import ctypes
 import os
 import subprocess
 import sys
@@ -25,6 +26,13 @@ def replay(video: Path, *options: str) -> bytes:
     """What `catwalk replay` prints."""
     command = [sys.executable, "-m", "edge.cli", "replay", str(video), *options]
     return subprocess.run(command, capture_output=True, check=True).stdout
+
+
+def keep_freed_memory() -> None:
+    """For a peer that makes new pictures for every frame. Otherwise it may also be timed on page faults."""
+    trim_threshold, mmap_threshold, libc = -1, -3, ctypes.CDLL(None)
+    libc.mallopt(trim_threshold, 1 << 30)
+    libc.mallopt(mmap_threshold, 32 << 20)
 
 
 def cpu_seconds(work: Callable[[], object], repeats: int = 5) -> float:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from benchmarks._hmm import compare_hmms
 from benchmarks._recipes import Tuned, packed, real_frames, usual
-from benchmarks._support import cpu_seconds, data, show
+from benchmarks._support import cpu_seconds, data, keep_freed_memory, show
 from edge.camera.frame import Frame
 from edge.extraction.blobs import Blobs
 from edge.extraction.pipeline import Pipeline
@@ -50,6 +50,7 @@ def started_pipeline(first: Frame) -> Callable[[Frame], int]:
 
 
 def run(arguments: list[str]) -> dict[str, object]:
+    keep_freed_memory()
     timings = {(clip, size): time_pixels(real_frames(data(clip), size, FRAMES)) for clip in CLIPS for size in SIZES}
     rows = [(clip, f"{size[1]}p", *t, t.usual / t.ours, t.tuned / t.ours) for (clip, size), t in timings.items()]
     header = ("clip", "size", "ours, us", "usual, us", "tuned, us", "usual / ours", "tuned / ours")

@@ -17,7 +17,7 @@ import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from benchmarks._support import cpu_seconds, data, show
+from benchmarks._support import cpu_seconds, data, keep_freed_memory, show
 from benchmarks._webcam import encode, save_mjpeg
 from edge.appliance import Appliance
 from edge.camera.source import open_source
@@ -49,6 +49,7 @@ def reencode(film: Path, sampling: str, target: Path) -> Path:
 
 
 def _imdecode_ms(film: Path) -> float:
+    keep_freed_memory()
     with av.open(film) as container:
         packets = islice(container.demux(), 0, container.streams.video[0].frames, PEER_EVERY)
         jpegs = [np.frombuffer(bytes(packet), np.uint8) for packet in packets]

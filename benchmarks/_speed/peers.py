@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks._recipes import packed, usual
-from benchmarks._support import cpu_seconds
+from benchmarks._support import cpu_seconds, keep_freed_memory
 from edge.camera.source import open_source
 
 MEDIAPIPE = "mediapipe==0.10.21"
@@ -16,6 +16,7 @@ RECIPE_FRAMES, RECIPE_EVERY = 25, 10
 
 
 def recipe_ms(video: Path) -> float:
+    keep_freed_memory()
     with open_source(video) as footage:
         pictures = list(map(packed, islice(footage, 0, RECIPE_FRAMES * RECIPE_EVERY, RECIPE_EVERY)))
     return 1000 * cpu_seconds(lambda: list(map(usual, pictures)), 3) / len(pictures)
