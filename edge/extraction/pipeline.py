@@ -49,8 +49,8 @@ class Pipeline:
         if self._displacements:
             self._displacements.before_settling()
         radius = self.follower.usual_radius
-        settled = self._settler.settle(t, radius)
-        changes = [change for change in settled if self._surface.touches(change.box, radius)]
+        changes = self._settler.settle(t, radius)
+        changes = changes and self._surface.trimmed(changes, radius)
         things = self._displacements.step(changes, t, radius) if self._displacements else ()
         return self._sight(frame, hands, changes, things)
 

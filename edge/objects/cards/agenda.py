@@ -1,7 +1,7 @@
 """Where the tracker still has to look, and at what scale."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from edge.extraction.sight import Sight
@@ -20,8 +20,8 @@ GATHER = 10
 """Changes this many pixels apart may make one errand."""
 LEAST_CHANGE = 0.3
 """In card widths. A smaller change may alter a known mark, but brings no new one."""
-LEAST_FIRST_CHANGE = 0.8
-"""The first card on a table overlaps no other, so most of it settles at once."""
+LEAST_LONE_CHANGE = 0.8
+"""Of a card that overlaps no other, most settles at once."""
 MOST_TILES, MOST_WAITING, MOST_PUT_OFF = 10, 256, 1024
 IDLE_WORK_A_SECOND, IDLE_SAVINGS_S = 1.5, 4.0
 """With no cards in play or expected, the search gets only so much work, in the unit of `search`."""
@@ -66,7 +66,9 @@ class Agenda:
                 errand = Errand(both, box, min(errand.first, other.first), t)
         self.errands, self._sorted_at = [*self.errands[1 - MOST_WAITING :], errand], None
 
-    def next_errand(self, sight: Sight, attention: Sequence[Box]) -> tuple[Box, list[Tile]] | None:
+    def next_errand(
+        self, sight: Sight, attention: Sequence[Box], cards: Iterable[Box]
+    ) -> tuple[Box, list[Tile]] | None:
         """A changed place and the tiles to search there: first where something is expected, then the oldest."""
         if not self.errands:
             return None
@@ -78,7 +80,7 @@ class Agenda:
             return None
         errand = self._due.pop(0)
         self.errands.remove(errand)
-        least = LEAST_CHANGE if self.in_play or attention else LEAST_FIRST_CHANGE
+        least = LEAST_CHANGE if errand.box.grown(GATHER).overlaps_any(cards) else LEAST_LONE_CHANGE
         if max(errand.box.width, errand.box.height) < least * (self.card_width or NARROWEST):
             return errand.box, []
         planned = self._tiles(errand.box, sight.frame.box)

@@ -104,7 +104,8 @@ class CardTracker:
             due = card.check_at is not None and card.check_at <= t
             if due and (clear := [mark for mark in card.showing if _is_clear(sight, mark.box)]):
                 return self._check(sight, card, clear)
-        place = self._agenda.next_errand(sight, attention) or self._agenda.next_put_off(sight)
+        outlines = (card.box for card in self._layout.all)
+        place = self._agenda.next_errand(sight, attention, outlines) or self._agenda.next_put_off(sight)
         if not place:
             return None
         box, tiles = place

@@ -26,7 +26,7 @@ BUDGET, LOOK_COST, SEARCH_COST, PIXEL_COST = 500, 500, 200, 0.055
 MOST_SPOTS = 400
 GLANCE_S = 0.09
 """Hands and cover are noted this often: no hand moves a chip faster."""
-LEFT_ALONE_S = 3.0
+LEFT_ALONE_S = 6.0
 SECOND_LOOK_S = 0.12
 """Every difference must still be there this much later."""
 RETRY_S, OBSCURED_S = 0.5, 4.0
