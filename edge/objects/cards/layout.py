@@ -110,10 +110,12 @@ class Layout:
 
     def _admit(self, new: Card, sight: Sight) -> Iterator[CardEvent]:
         t = sight.frame.t
-        origins = sorted(self._origins(new), key=lambda card: (not card.may_be(new.sighting), _distance(card, new)))
+        origins = sorted(self._origins(new), key=lambda card: (_unlikeness(card, new), _distance(card, new)))
         gone = next((card for card in origins if not card.showing), None)
         unchecked = [card for card in origins if card.showing and card.seen_at < new.since]
-        if gone is None and unchecked and t - new.since < PATIENCE_S:
+        # Of a split pair, the card whose suit was not read must not be taken for its partner.
+        in_doubt = gone is None or (unchecked and _unlikeness(unchecked[0], new) < _unlikeness(gone, new) == 1)
+        if in_doubt and unchecked and t - new.since < PATIENCE_S:
             for card in unchecked:
                 card.check_at = t
             return
@@ -161,6 +163,13 @@ class Layout:
         new.id, new.check_at = old.id if old and turned else next(self._ids), None
         self.cards.append(new)
         yield _event(new, "turned" if turned else "placed", sight, new.since)
+
+
+def _unlikeness(card: Card, new: Card) -> int:
+    """0 if both were read alike, 1 if they may be alike, and 2 if they are not."""
+    if not card.may_be(new.sighting):
+        return 2
+    return int((card.rank, card.suit) != (new.rank, new.suit))
 
 
 def _distance(one: Card, other: Card) -> float:
