@@ -3,11 +3,11 @@
 import ast
 import importlib
 import json
+import os
 import sys
 from pathlib import Path
 
-import cv2
-
+from edge.cli import THREAD_POOLS
 from edge.errors import InputError
 
 
@@ -22,7 +22,7 @@ def main() -> int:
         lines = (f"  {name:<12} {_summary(path)}" for name, path in files.items())
         print("usage: python -m benchmarks NAME [ARGUMENTS]", *lines, sep="\n", file=sys.stderr)
         return 2
-    cv2.setNumThreads(1)
+    os.environ.update(dict.fromkeys(THREAD_POOLS, "1"))
     try:
         print(json.dumps(importlib.import_module(f"benchmarks.{sys.argv[1]}").run(sys.argv[2:])))
     except InputError as error:
