@@ -44,8 +44,6 @@ class CardTracker:
         self._next_cost = 0.0
         self._deck_width: float | None = None
         self._deck_seen_at = 0.0
-        self._sized_at = -1
-        self._widths: list[float] = []
         self._palms: deque[float] = deque(maxlen=10 * LEAST_PALMS)
         nets()
 
@@ -67,16 +65,13 @@ class CardTracker:
         unread = [errand.box for errand in self._agenda.errands]
         events = list(self._layout.decide(sight, [sight.frame.box] if self._look else unread))
         if events:
-            self.version += 1
             self._size_deck(sight)
         return events
 
     def _size_deck(self, sight: Sight) -> None:
         """Until a card is measured, hands give a guess that is good enough for the finder."""
-        if self._sized_at != self.version:
-            self._sized_at, self._widths = self.version, [c.width for c in self.cards if c.sighting.is_measured]
-        if self._widths:
-            self._deck_width, self._deck_seen_at = median(self._widths), sight.frame.t
+        if widths := [card.width for card in self.cards if card.sighting.is_measured]:
+            self._deck_width, self._deck_seen_at = median(widths), sight.frame.t
         elif sight.frame.t - self._deck_seen_at > DECK_MEMORY_S:
             self._deck_width = None
         self._agenda.card_width = self._deck_width or self._guess_width(sight)
