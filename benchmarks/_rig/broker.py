@@ -10,6 +10,8 @@ import signal
 import socket
 import subprocess
 import time
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,10 +31,16 @@ def password_of(user: str) -> str:
     return f"secret-of-{user}"
 
 
+PORTS = range(12000, 32000)
+"""Below those that Linux gives out itself, which it may give twice, or to a client while a broker is stopped."""
+_turns = count(os.getpid() * 1009)  # Processes that run side by side start far apart.
+
+
 def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return int(probe.getsockname()[1])
+    while True:
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port := PORTS[next(_turns) % len(PORTS)]))
+            return port
 
 
 def issue(folder: Path, name: str, days: int = 365, signer: str | None = "ca", host: str = "127.0.0.1") -> None:
