@@ -7,7 +7,8 @@ import av
 
 from edge.camera.frame import Frame, Matrix
 from edge.camera.jpeg_frame import Jpeg, JpegFrame
-from edge.camera.jpeg_header import Header, read_header
+from edge.camera.jpeg_header import Header, is_padded_after_a_cut, read_header
+from edge.camera.limits import DECODER_LIMITS
 from edge.camera.planes import PLANAR, Converter
 
 LEAST_LAZY_SIDE = 600
@@ -27,18 +28,32 @@ class Decoder:
         self._codec, self._converter, self._is_mjpeg = codec, Converter(), codec.name == "mjpeg"
         self._colours: dict[object, tuple[bool, Matrix]] = {}
         """For each layout of JPEG that needs no turning, scaling or conversion."""
+        self._key_is_damaged = False
         codec.thread_count = 1  # Frame threads would add CPU, memory and delay.
+        # Otherwise FFmpeg fills in what a JPEG lacks, and says nothing.
+        codec.options = DECODER_LIMITS | ({"err_detect": "explode"} if self._is_mjpeg else {})
 
     def decode(self, packet: "av.Packet[Any]") -> list[Decoded]:
         """The frames' own `t` and `index` are left for the caller. A damaged packet is counted, and gives none."""
-        header = _large_header(packet) if self._is_mjpeg and packet.size else None
+        is_jpeg = self._is_mjpeg and packet.size
+        header = _large_header(packet) if is_jpeg else None
         try:
+            if is_jpeg and is_padded_after_a_cut(memoryview(packet)):
+                raise ValueError("the picture is cut short")
             if header and header.layout in self._colours:
                 return [_lazily(packet, header, self._colours[header.layout])]
-            return [self._converted(picture, packet, header) for picture in self._codec.decode(packet)]
+            pictures = filter(self._is_sound, self._codec.decode(packet))
+            return [self._converted(picture, packet, header) for picture in pictures]
         except (av.FFmpegError, ValueError):
             self.damaged += 1
             return []
+
+    def _is_sound(self, picture: av.VideoFrame) -> bool:
+        """What a key frame lacks is made up, and stays in every picture until the next."""
+        if picture.key_frame:
+            self._key_is_damaged = picture.is_corrupt
+        self.damaged += self._key_is_damaged
+        return not self._key_is_damaged
 
     def _converted(self, picture: av.VideoFrame, packet: "av.Packet[Any]", header: Header | None) -> Decoded:
         frame = self._converter.frame(picture)

@@ -10,7 +10,8 @@ import numpy as np
 
 from edge.native.jpeg import Code
 
-START = b"\xff\xd8"
+START, END = b"\xff\xd8", b"\xff\xd9"
+PADDING = bytes(16)
 BASELINE, CODES, SCAN, QUANTA, INTERVAL = 0xC0, 0xC4, 0xDA, 0xDB, 0xDD
 REMARKS = (*range(0xE0, 0xF0), 0xFE)
 AC = 0x10
@@ -50,6 +51,11 @@ def read_header(data: memoryview) -> Header:
         return _header(data)
     except (LookupError, struct.error):
         raise ValueError("the header is damaged") from None
+
+
+def is_padded_after_a_cut(data: memoryview) -> bool:
+    """Zeros in place of a picture's end are valid codes in some Huffman tables, so no decoder would object."""
+    return data[-len(PADDING) :] == PADDING and END not in bytes(data)
 
 
 def _header(data: memoryview) -> Header:

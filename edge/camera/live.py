@@ -6,6 +6,7 @@ import time
 from dataclasses import replace
 
 from edge.camera.frame import Frame
+from edge.camera.health import NO_FRAMES_S
 from edge.camera.settings import CameraSettings, source_name
 from edge.camera.source import Footage, open_source
 from edge.errors import InputError
@@ -16,12 +17,16 @@ FIRST_RETRY_S, LAST_RETRY_S = 0.25, 4.0
 HUNG_S = 15.0
 """Longer than any time-out in opening or reading a source."""
 MAX_HUNG = 4
+LATE_S = 1.0
+"""A camera's frame that is further behind the clock than this was held up on its way, and shows the past."""
+CATCH_UP_S = 0.5
+"""A backlog is read within this. If frames stay late for longer, the camera's own clock has stood still."""
 
 
 class LiveCamera:
     """Reads a source on a thread of its own. A file plays once, at its own pace.
 
-    `t` and `index` go on counting across reconnections.
+    `t` and `index` go on counting across stalls and reconnections.
     """
 
     def __init__(self, settings: CameraSettings) -> None:
@@ -29,7 +34,7 @@ class LiveCamera:
         self.fps = settings.fps
         """What the source says that it sends."""
         self.skipped = 0
-        """Frames that were replaced by a newer one before they were read."""
+        """Frames that came too late, or were replaced by a newer one before they were read."""
         self.error: str | None = None
         """Why no frames come, if that is known."""
         self._settings = settings
@@ -37,6 +42,9 @@ class LiveCamera:
         self._newest: Frame | None = None
         self._played = False
         self._t = 0.0
+        self._offset = 0.0
+        """From the present connection's clock to the frames'."""
+        self._late_since: float | None = None
         self._arrived = self._alive = time.monotonic()
         self._threads: list[threading.Thread] = []
         self._start()
@@ -112,21 +120,37 @@ class LiveCamera:
     def _deliver(self, footage: Footage, stop: threading.Event) -> None:
         for frame in footage:
             if frame.index == 0:
-                began, offset = time.monotonic(), self.now() if self.frames else 0.0
+                began, self._offset = time.monotonic(), self.now() if self.frames else 0.0
             if not footage.live:
                 self._alive = max(began + frame.t, time.monotonic())
                 stop.wait(min(self._alive - time.monotonic(), threading.TIMEOUT_MAX))
             if stop.is_set():
                 return
-            self._offer(replace(frame, t=offset + frame.t, index=self.frames))
+            with self._changed:
+                if not footage.live or frame.index == 0 or self._is_current(frame):
+                    self._offer(replace(frame, t=self._offset + frame.t, index=self.frames))
         if footage.live:
             self._fail(f"{footage.name} has closed the stream.")
+
+    def _is_current(self, frame: Frame) -> bool:
+        """After a silence that may have been reported, no frame is older than that report."""
+        now = self.now()
+        lag = now - self._offset - frame.t
+        if lag <= (LATE_S if now - self._t < NO_FRAMES_S else 0):
+            return True
+        if self._late_since is None:
+            self._late_since = now
+        if now - self._late_since < CATCH_UP_S:
+            self.skipped += 1
+            return False
+        self._offset += lag
+        return True
 
     def _offer(self, frame: Frame) -> None:
         with self._changed:
             self.frames += 1
             self.skipped += self._newest is not None
-            self._newest, self._t, self.error = frame, frame.t, None
+            self._newest, self._t, self.error, self._late_since = frame, frame.t, None, None
             self._arrived = self._alive = time.monotonic()
             self._changed.notify()
 

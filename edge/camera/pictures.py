@@ -6,13 +6,15 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 
+from edge.camera.decoder import Decoder
 from edge.camera.frame import Frame
 from edge.camera.jpeg_frame import Jpeg, JpegFrame
-from edge.camera.jpeg_header import read_header
-from edge.camera.planes import check_size
+from edge.camera.jpeg_header import is_padded_after_a_cut, read_header
+from edge.camera.limits import MAX_BYTES, SIDES, check_size
 from edge.errors import InputError
 from edge.geometry import Image
 
@@ -21,15 +23,42 @@ SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", "
 
 def read_picture(path: Path) -> Image:
     """An upright picture of shape (H, W, 3), in BGR order."""
+    return _decode(_read(path), path)
+
+
+def _read(path: Path) -> bytes:
     try:
-        picture = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)
+        with path.open("rb") as file:
+            size = path.stat().st_size
+            data = file.read(size or MAX_BYTES + 1) if size <= MAX_BYTES else b""  # A pipe has no size.
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except cv2.error:
+    if max(size, len(data)) > MAX_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_BYTES >> 20} MB for a picture.")
+    return data
+
+
+def _decode(data: bytes, path: Path) -> Image:
+    try:
+        picture = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
+    except cv2.error as error:
+        if "CV_IO_MAX_IMAGE" in str(error):
+            raise InputError(f"{path} is too large a picture; {SIDES}.") from None
         picture = None
-    if picture is None:
+    if picture is not None:
+        check_size(picture.shape[1], picture.shape[0], str(path))
+    if picture is None or _lacks_a_part(data):
         raise InputError(f"{path} is not a picture, or is damaged.")
     return np.asarray(picture, np.uint8)
+
+
+def _lacks_a_part(data: bytes) -> bool:
+    """OpenCV paints the missing part of a camera's JPEG grey."""
+    try:
+        read_header(memoryview(data))
+    except ValueError:
+        return False
+    return not Decoder(av.CodecContext.create("mjpeg", "r")).decode(av.Packet(data))
 
 
 def is_picture(path: Path) -> bool:
@@ -62,7 +91,6 @@ class Pictures:
             except InputError as error:
                 faults.append(str(error))
                 continue
-            check_size(frame, self.name)
             yield replace(frame, t=place / self.fps, index=index)
             shape, index = frame.shape, index + 1
         if faults:
@@ -71,20 +99,22 @@ class Pictures:
 
 def _frame(path: Path, shape: tuple[int, ...] | None) -> Frame:
     """Full-range 4:2:0, as most JPEGs are already."""
-    if (frame := _plain_jpeg(path)) and shape in (None, frame.shape):
+    data = _read(path)
+    if (frame := _plain_jpeg(data, path)) and shape in (None, frame.shape):
         return frame
-    picture = read_picture(path)
+    picture = _decode(data, path)
     if shape and shape != picture.shape[:2]:
         picture = np.asarray(cv2.resize(picture, shape[::-1], interpolation=cv2.INTER_AREA), np.uint8)
     return Frame.from_bgr(picture)
 
 
-def _plain_jpeg(path: Path) -> Frame | None:
+def _plain_jpeg(data: bytes, path: Path) -> Frame | None:
     """JFIF promises YUV, and without Exif there is nothing to turn."""
-    with suppress(OSError, ValueError):
-        data = path.read_bytes()
+    with suppress(ValueError):
         header = read_header(memoryview(data))
+        check_size(header.width, header.height, str(path))
         said = data[: header.length]
-        if b"JFIF" in said and b"Exif" not in said and header.shift(1) == header.shift(2) == (1, 1):
+        plain = b"JFIF" in said and b"Exif" not in said and header.shift(1) == header.shift(2) == (1, 1)
+        if plain and not is_padded_after_a_cut(memoryview(data)):
             return JpegFrame(full_range=True, jpeg=Jpeg(memoryview(data), header))
     return None

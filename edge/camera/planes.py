@@ -6,17 +6,10 @@ from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
 from edge.camera.frame import Frame, Matrix
-from edge.errors import InputError
 from edge.geometry import Image
 
 PLANAR = frozenset(f"yuv{full}{chroma}p" for full in ("", "j") for chroma in (420, 422, 440, 444))
 UNSPECIFIED_MATRIX = 2
-MIN_SIDE, MAX_SIDE = 32, 8192
-
-
-def check_size(frame: Frame, name: str) -> None:
-    if not (MIN_SIDE <= frame.width <= MAX_SIDE and MIN_SIDE <= frame.height <= MAX_SIDE):
-        raise InputError(f"{name} is {frame.width}x{frame.height}; each side must be {MIN_SIDE} to {MAX_SIDE} pixels.")
 
 
 def samples(plane: VideoPlane) -> Image:

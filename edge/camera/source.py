@@ -1,5 +1,6 @@
 """Opens any source of frames."""
 
+import ctypes
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -11,7 +12,9 @@ from pydantic import SecretStr
 
 from edge.boards.profile import this_board
 from edge.camera.csi import PROGRAMS, CsiCamera
+from edge.camera.limits import DECODER_LIMITS, MAX_BYTES
 from edge.camera.pictures import Pictures, is_picture, pictures_in
+from edge.camera.rtsp import open_rtsp
 from edge.camera.settings import CameraSettings, Source, source_name
 from edge.camera.usb import UsbCamera, open_usb
 from edge.camera.video import Video, cause
@@ -26,14 +29,6 @@ FILE_FORMATS = (
     "yuv4mpegpipe,h264,hevc,m4v,mpegvideo,mjpeg,mpjpeg,jpeg_pipe"
 )
 FILE_OPTIONS = {"protocol_whitelist": "file", "format_whitelist": FILE_FORMATS}
-RTSP_OPTIONS = {
-    "protocol_whitelist": "rtsp,tcp",
-    # UDP would need listening ports, and loses parts of pictures.
-    "rtsp_transport": "tcp",
-    "allowed_media_types": "video",
-    "fpsprobesize": "0",
-}
-RTSP_TIMEOUT_S = 5.0
 V4L2_DEVICES = Path("/sys/class/video4linux")
 
 
@@ -71,10 +66,7 @@ def _open(source: Source, camera: CameraSettings, stack: ExitStack) -> Footage:
         return stack.enter_context(closing(Video(stack.enter_context(container), source_name(source), live)))
 
     if isinstance(source, SecretStr):
-        address = source.get_secret_value()
-        return video(
-            av.open(address, "r", "rtsp", RTSP_OPTIONS, timeout=RTSP_TIMEOUT_S, metadata_errors="replace"), True
-        )
+        return video(open_rtsp(source), True)
     if not isinstance(source, Path):
         return stack.enter_context(closing(CsiCamera(this_board().camera.csi, camera)))
     if source.is_char_device():
@@ -87,7 +79,11 @@ def _open(source: Source, camera: CameraSettings, stack: ExitStack) -> Footage:
 
 
 def _open_file(path: Path) -> InputContainer:
+    # In a raw stream FFmpeg gathers up to 2 GB while it looks for a frame's end. PyAV does not wrap its limit on that.
+    ctypes.CDLL(av.packet.__file__).av_max_alloc(ctypes.c_size_t(MAX_BYTES))
     try:
-        return av.open(f"file:{path.absolute()}", container_options=FILE_OPTIONS, metadata_errors="replace")
+        return av.open(
+            f"file:{path.absolute()}", options=DECODER_LIMITS, container_options=FILE_OPTIONS, metadata_errors="replace"
+        )
     except (av.ArgumentError, av.EOFError):
         raise InputError(f"{path} is not a video, or is damaged or truncated.") from None

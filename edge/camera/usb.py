@@ -18,7 +18,7 @@ from edge.camera import v4l2
 from edge.camera.decoder import Decoder
 from edge.camera.frame import Frame
 from edge.camera.layouts import Layout
-from edge.camera.planes import check_size
+from edge.camera.limits import check_size
 from edge.camera.settings import CameraSettings
 from edge.camera.usb_controls import UsbControls
 from edge.camera.video import Timeline
@@ -138,7 +138,7 @@ class UsbCamera:
 
     def _admit(self, frame: Frame) -> None:
         if frame.index == 0:
-            check_size(frame, self.name)
+            check_size(frame.width, frame.height, self.name)
             log.info("%s sends %s.", self.name, self.mode)
         self._controls.step(frame)
 

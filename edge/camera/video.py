@@ -1,9 +1,9 @@
 """Frames from whatever FFmpeg has opened: a file or an RTSP stream."""
 
 import logging
+import time
 from collections.abc import Generator, Iterator
 from dataclasses import replace
-from operator import attrgetter
 from typing import Any, cast
 
 import av
@@ -11,7 +11,7 @@ from av.container import InputContainer
 
 from edge.camera.decoder import Decoded, Decoder
 from edge.camera.frame import Frame
-from edge.camera.planes import check_size
+from edge.camera.limits import SIDES, check_size
 from edge.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -54,7 +54,10 @@ class Video:
         if not streams or streams[0].codec_context is None:
             raise InputError(f"{name} has no video that can be decoded.")
         self._container, self._stream = container, streams[0]
-        self._decoder = Decoder(self._stream.codec_context)
+        codec = self._stream.codec_context
+        if codec.width and codec.height:
+            check_size(codec.width, codec.height, name)
+        self._decoder = Decoder(codec)
         # Where only the whole file has a length, that may be the sound's.
         sound = () if live or self._stream.duration else container.streams.audio
         self._packets = container.demux(self._stream, *sound)
@@ -69,28 +72,36 @@ class Video:
         try:
             for index, (stamp, picture) in enumerate(self._pictures()):
                 frame = replace(picture, t=timeline.time(stamp), index=index)
-                check_size(frame, self.name)
+                check_size(frame.width, frame.height, self.name)
                 yield frame
         except av.FFmpegError as error:
             raise InputError(f"{self.name} broke off after {frame.t if frame else 0:.1f} s: {cause(error)}.") from None
         if frame is None:
-            raise InputError(f"{self.name} has no picture that can be decoded.")
+            raise InputError(f"{self.name} has no picture that can be decoded. It must be whole, and {SIDES}.")
         self._report_faults(frame.t)
 
     def close(self) -> None:
         cast(Generator[object, None, None], self._packets).close()
 
     def _pictures(self) -> Iterator[Decoded]:
-        # An empty packet tells the decoder that the stream is over, which a live one never is.
-        packets = filter(attrgetter("size"), self._packets) if self.live else self._packets
         barren = 0
-        for packet in packets:
+        for packet in self._live_packets() if self.live else self._packets:
             self._note(packet)
             pictures = self._decoder.decode(packet) if packet.stream is self._stream else []
             barren = 0 if pictures else barren + 1
             if self.live and barren > MAX_BARREN_PACKETS:
                 raise InputError(f"{self.name} sends pictures that cannot be decoded.")
             yield from pictures
+
+    def _live_packets(self) -> Iterator["av.Packet[Any]"]:
+        """When a read times out, FFmpeg first hands over what it was holding back, as if that had just come."""
+        timeout, asked = self._container.read_timeout, time.monotonic()
+        for packet in self._packets:
+            if timeout and time.monotonic() - asked >= timeout:
+                raise InputError(f"{self.name} has stopped sending pictures.")
+            if packet.size:  # An empty one tells the decoder that the stream is over, which a live one never is.
+                yield packet
+            asked = time.monotonic()
 
     def _note(self, packet: "av.Packet[Any]") -> None:
         stamp = packet.dts if packet.pts is None else packet.pts

@@ -8,6 +8,7 @@ import sys
 
 import click
 
+from edge.camera.limits import OPENCV_LIMITS
 from edge.errors import InputError
 from edge.text import printable
 
@@ -51,7 +52,7 @@ class Commands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> None:
-        os.environ.update(dict.fromkeys(THREAD_POOLS, "1"))
+        os.environ.update(dict.fromkeys(THREAD_POOLS, "1") | OPENCV_LIMITS)
         logging.basicConfig(format="%(message)s", level=logging.INFO)
         try:
             super().invoke(ctx)

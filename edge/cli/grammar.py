@@ -15,6 +15,8 @@ from edge.models.grammar_learning import reestimate
 from edge.storage import write_atomically
 
 LEAST_ROUNDS = 20
+MAX_LINE = 1 << 20
+"""Characters. A log may be of any length, since it is read a line at a time."""
 SHIPPED_SHARE = 0.25
 """The shipped weights count for this share of the log, so that a move which it lacks is still allowed for."""
 
@@ -48,7 +50,11 @@ def command(logs: tuple[TextIO, ...], config: Config) -> None:
 
 
 def _rounds(log: TextIO) -> Iterator[list[str]]:
-    for number, line in enumerate(log, 1):
+    for number, line in enumerate(iter(lambda: log.readline(MAX_LINE + 1), ""), 1):
+        if len(line) > MAX_LINE:
+            raise InputError(
+                f"{log.name}, line {number}: over the limit of {MAX_LINE >> 20} MB. Give one event a line."
+            )
         try:
             event = json.loads(line) if line.strip() else {}
         except (ValueError, RecursionError):

@@ -56,7 +56,7 @@ class Watch:
 
     def now(self) -> float:
         camera = self.camera
-        return camera.now() if camera else 0.0
+        return camera.now() if camera and camera.frames else 0.0
 
     def turn(self) -> None:
         """One frame, or a short wait for one."""

@@ -37,7 +37,8 @@ class Session(socketserver.StreamRequestHandler):
         allowed = base64.b64encode(f"admin:{PASSWORD}".encode()).decode() in request
         body = SDP if allowed and request.startswith("DESCRIBE") else ""
         lines = [
-            "RTSP/1.0 200 OK" if allowed else 'RTSP/1.0 401 Unauthorized\r\nWWW-Authenticate: Basic realm="camera"',
+            "RTSP/1.0 200 OK" if allowed else "RTSP/1.0 401 Unauthorized",
+            *(f"WWW-Authenticate: {challenge}" for challenge in self.server.challenges if not allowed),
             re.search(r"CSeq: \d+", request)[0],
             "Session: 1",
             "Transport: RTP/AVP/TCP;unicast;interleaved=0-1",
@@ -58,10 +59,11 @@ class Session(socketserver.StreamRequestHandler):
 
 
 @contextmanager
-def rtsp_camera(frames, hang_up=True):
+def rtsp_camera(frames, hang_up=True, challenges=('Basic realm="camera"',)):
     """Each connection gets `frames` frames, and then is closed or falls silent."""
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Session) as server:
         server.frames, server.calls, server.silence = frames, 0, threading.Event()
+        server.challenges = challenges
         server.url = f"rtsp://admin:{PASSWORD.replace('/', '%2F')}@127.0.0.1:{server.server_address[1]}/live"
         if hang_up:
             server.silence.set()

@@ -1,7 +1,9 @@
 import threading
 import time
 from contextlib import closing, contextmanager
-from itertools import pairwise
+from itertools import count, pairwise
+
+import pytest
 
 from edge.camera import live
 from edge.camera.frame import Frame
@@ -77,6 +79,35 @@ def test_time_goes_on_across_a_dropped_stream(caplog):
     assert frames[-1].t > 0.5
     assert "127.0.0.1" in caplog.text
     assert "s3cr3t" not in caplog.text
+
+
+class Stalling(Device):
+    """Gives one frame, is silent until it is told to go on, and then carries on from the time at which it stopped."""
+
+    def __init__(self, backlog):
+        super().__init__(None)
+        self.backlog, self.go_on = backlog, threading.Event()
+
+    def __iter__(self):
+        for index in count():
+            yield Frame.from_bgr(flag(), index / 50, index)
+            self.go_on.wait()
+            time.sleep(0 if index < self.backlog else 1 / 50)
+
+
+@pytest.mark.parametrize("backlog", [0, 30], ids=["its clock stood still", "its frames were held up"])
+def test_time_does_not_run_back_after_a_stall(monkeypatch, backlog):
+    device = Stalling(backlog)
+    monkeypatch.setattr(live, "open_source", device.open)
+    monkeypatch.setattr(live, "NO_FRAMES_S", 0.2)
+    monkeypatch.setattr(live, "CATCH_UP_S", 0.1)
+    with watch("auto") as camera:
+        camera.read(60)
+        read_until(camera, lambda: camera.now() > 0.3)
+        reported = camera.now()
+        device.go_on.set()
+        assert camera.read(60).t >= reported
+    assert camera.skipped > 0
 
 
 def test_a_camera_that_fails_at_once_is_not_spun_on(monkeypatch):

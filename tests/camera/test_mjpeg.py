@@ -18,6 +18,7 @@ from edge.camera.jpeg_header import read_header
 from edge.camera.planes import Converter
 from edge.camera.source import open_source
 from edge.config.load import parse_config
+from edge.errors import InputError
 from edge.geometry import Box
 from edge.simulator.table.film import Film, Wish
 
@@ -138,6 +139,30 @@ def test_a_file_takes_the_same_path_and_steps_over_pictures_that_lost_a_part(tmp
     with open_source(film) as footage:
         assert [(type(frame), frame.index, frame.t) for frame in footage] == [(JpegFrame, 0, 0), (JpegFrame, 1, 0.3)]
     assert "2 frames could not be decoded" in caplog.text
+
+
+CUTS = {
+    "cut": lambda jpeg: jpeg[: len(jpeg) // 2],
+    "cut and closed": lambda jpeg: jpeg[: len(jpeg) // 2] + jpeg[-2:],
+    "cut and padded": lambda jpeg: jpeg[: len(jpeg) // 2] + bytes(len(jpeg)),
+    "holed": lambda jpeg: jpeg[: len(jpeg) // 2] + jpeg[-len(jpeg) // 4 :],
+}
+
+
+@pytest.mark.parametrize("cut", CUTS)
+@pytest.mark.parametrize(
+    "jpeg",
+    [USUAL["420"], USUAL["finest"], USUAL["restarts"], lambda: encode(scene(320, 240)), lambda: encode(scene(), "411")],
+    ids=["usual", "finest", "restarts", "small", "4:1:1"],
+)
+def test_part_of_a_picture_is_never_a_frame_even_if_it_comes_first(tmp_path, jpeg, cut):
+    whole = jpeg()
+    part = CUTS[cut](whole)
+    (frame,) = decoded(part, whole, part)
+    assert apart(frame.y, by_ffmpeg(whole).y).max() <= 1
+    (tmp_path / "1.jpg").write_bytes(part)
+    with pytest.raises(InputError, match="damaged"), open_source(tmp_path) as footage:
+        next(iter(footage))
 
 
 def test_a_film_that_is_to_be_turned_is_turned(tmp_path):

@@ -6,14 +6,14 @@ import cv2
 import numpy as np
 import pytest
 
-from edge.camera import source, video
+from edge.camera import rtsp, source, video
 from edge.camera.frame import Frame
 from edge.camera.planes import Converter, samples
 from edge.camera.settings import CameraSettings, parse_source, source_name
 from edge.camera.source import open_source
 from edge.camera.writer import save_clip
 from edge.errors import InputError
-from tests.camera.rtsp_camera import rtsp_camera
+from tests.camera.rtsp_camera import FPS, rtsp_camera
 from tests.footage import flag, is_flag, static, write_video
 
 
@@ -139,6 +139,15 @@ def test_a_camera_that_sends_only_rubbish_is_given_up(tmp_path, monkeypatch):
         list(video.Video(container, "camera", live=True))
 
 
+def test_pictures_that_rest_on_a_cut_key_frame_are_stepped_over(tmp_path):
+    with av.open(write_video(tmp_path / "whole.h264", static(1) * 3)) as whole:
+        key, *others = map(bytes, whole.demux())
+    (tmp_path / "a.h264").write_bytes(b"".join([key[: len(key) // 2], *others, key, *others]))
+    frames = read(tmp_path / "a.h264")
+    assert len(frames) == 3
+    assert np.array_equal(frames[0].y, read(tmp_path / "whole.h264")[0].y)
+
+
 def test_a_tiny_picture_is_refused(tmp_path):
     read_until_fault(write_video(tmp_path / "a.mp4", [flag(16, 16)]), "16x16")
 
@@ -217,10 +226,20 @@ def test_a_wrong_rtsp_password_is_named_but_not_shown(capfd):
     assert "s3cr3t" not in "".join([*traceback.format_exception(refusal.value), *capfd.readouterr()])
 
 
-def test_a_silent_rtsp_camera_times_out(monkeypatch):
+@pytest.mark.parametrize(
+    ("algorithms", "cause"),
+    [(["SHA-256"], "SHA-256 digest"), (["MD5", '"SHA-512-256"'], "SHA-512-256 digest"), (["MD5"], "Check the user")],
+)
+def test_a_digest_that_cannot_be_given_is_named(algorithms, cause):
+    challenges = [f'Digest realm="camera", nonce="1", algorithm={algorithm}' for algorithm in algorithms]
+    with rtsp_camera(frames=1, challenges=challenges) as camera:
+        read_until_fault(camera.url, cause)
+
+
+def test_a_silent_rtsp_camera_times_out_without_giving_the_frame_that_was_held_back(monkeypatch):
     with rtsp_camera(frames=20, hang_up=False) as camera:
-        monkeypatch.setattr(source, "RTSP_TIMEOUT_S", 2.0)
-        read_until_fault(camera.url, "no answer")
+        monkeypatch.setattr(rtsp, "TIMEOUT_S", 2.0)
+        assert read_until_fault(camera.url, "stopped sending")[-1].t < 18.5 / FPS
 
 
 def test_the_first_usb_camera_is_found(tmp_path, monkeypatch):
