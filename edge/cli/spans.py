@@ -1,7 +1,9 @@
 """Reads the spans of time that `catwalk train` learns from: typed as arguments, or saved as CSV."""
 
 import csv
+import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -13,6 +15,7 @@ from edge.objects.actions.library import check_name
 MAX_BYTES = 1 << 20
 MAX_SPANS = 2000
 MAX_HEADING = 80
+ROUNDING_S = 0.1
 HEADINGS = {
     "name": {"name", "action", "label", "gesture", "subactivity", "subactivities"},
     "start": {"start", "begin", "from"},
@@ -28,6 +31,7 @@ _NOTHING = {"", "-", "\u2013", "na", "n/a", "nan", "none", "null"}
 _FILLER = {"time", "s", "sec", "secs", "seconds", "in", "mm", "ss", "hh", "high", "level"}
 _TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):)?(\d{1,6}(?:[.,]\d*)?|\.\d+)\s*s?")
 _COMMENT = re.compile(r"# *[A-Za-z]")
+_SUMMARY = re.compile(r"(?:(?:grand |sub[ -]?)?totals?|sum|average|mean)(?: time| seconds)?\W*", re.IGNORECASE)
 _TYPED = re.compile(r"(?:(.+)=)?\s*([\d.,:]+s?)\s*[-\u2013]\s*([\d.,:]+s?)\s*")
 
 Row = tuple[int, list[str]]
@@ -73,16 +77,42 @@ def _table(file: str, lines: list[str], name: str | None) -> list[Labelled]:
         raise InputError(f"{file} is not CSV: {error}.") from None
     rows = max(tables, key=lambda rows: sum(len(_timed(cells) or _headings(cells)) >= 2 for _, cells in rows))
     columns, body = _layout(file, rows)
-    spans, width = [], len(body[0][1])
+    if len(body) > 2 * MAX_SPANS:
+        raise InputError(f"{file} has {len(body)} rows, and the limit is {MAX_SPANS} spans.")
+    spans, width = list[Labelled](), len(body[0][1])
+    words = Counter(cell.casefold() for _, cells in body for cell in cells)
     for line, cells in body:
         if _timed(cells[width:]):
             raise InputError(f"{file}, line {line}: the row has more cells than the first. Write 1.5, not 1,5.")
         values = {key: cells[index] if index < len(cells) else "" for key, index in columns.items()}
-        if any(values.values()) and _headings(cells) != columns:
-            spans.append(_span(f"{file}, line {line}", values, name))
+        if not any(values.values()) or _headings(cells) == columns:
+            continue
+        where, label = f"{file}, line {line}", values.get("name") or next(filter(None, cells))
+        if _SUMMARY.fullmatch(label):
+            if _sums_up(where, values, spans):
+                continue
+            if words[label.casefold()] == 1:
+                raise InputError(
+                    f"{where}: is {label!r} an action, or a summary of other rows? Delete the row, or give the action "
+                    "more than one span."
+                )
+        spans.append(_span(where, values, name))
     if not spans:
         raise InputError(f"{file} has no spans.")
     return spans
+
+
+def _sums_up(where: str, values: dict[str, str], above: list[Labelled]) -> bool:
+    """Whether a row that is called a total is one. It may also be an action: a till has a key of that name."""
+    if not (values.get("name") and _TIME.fullmatch(values["start"]) and _TIME.fullmatch(values["end"])):
+        return True
+    given, starts, ends = (_seconds(where, values["start"]), _seconds(where, values["end"])), 0.0, 0.0
+    for count, span in enumerate(reversed(above), 1):
+        starts, ends = starts + span.start, ends + span.end
+        summaries = (starts, ends), (starts / count, ends / count), (span.start, above[-1].end)
+        if any(math.dist(given, summary) < ROUNDING_S for summary in summaries):
+            return True
+    return False
 
 
 def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:

@@ -108,6 +108,9 @@ def test_a_newer_file_is_not_overwritten(lesson, tmp_path, monkeypatch):
         "My clip\n\nend_time\tnotes\tlabel\tstart_time\n3\tgood, slow\twave\t1.5\n1:04.25\t\twave\t1:02",
         'sep=,\nstart,end\n"1,5",3s\n00:01:02,00:01:04.25\n',
         "1.5\t3\twave\n62\t64.25\twave\n",
+        "name,start,end\nwave,1.5,3\nwave,62,64.25\nTotal,63.5,67.25\nAverage,31.8,33.6\n",
+        "name,start,end,length\nwave,1.5,3,1.5\nSubtotal,1.5,3,1.5\nwave,62,64.25,2.25\nTOTAL:,,,3.75\n",
+        "notes,name,start,end\n,wave,1.5,3\n,wave,62,64.25\nGrand total,,63.5,67.25\n",
         "# by eye\n1.5 3\n62  64.25\n",
     ],
 )
@@ -123,6 +126,7 @@ def test_spans_as_people_save_them(tmp_path, text):
         ("name,start,end\n", "has no spans"),
         ("name,start_frame,end_frame\nwave,30,60", "needs a row of headings"),
         ("name,start,duration\nwave,1,2", "needs a row of headings"),
+        ("name,start,end\nwave,1,2\nTotal,7,9", "line 3: is 'Total' an action, or a summary"),
         ("wave,1,5,3,2", "needs a row of headings"),
         ("name,start,end\nwave,1,5,3,2", "line 2: .* more cells"),
         ("name,start,end\nwave,1,2\nwave,soon,4", "line 3: 'soon' is not a time"),
@@ -137,3 +141,8 @@ def test_unclear_spans_are_refused(tmp_path, text, message):
     (tmp_path / "spans.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         read_spans([str(tmp_path / "spans.csv")], None)
+
+
+def test_an_action_may_be_called_total(tmp_path):
+    (tmp_path / "spans.csv").write_text("name,start,end\nscan,1,2\ntotal,3,4\ntotal,8,9\nTotal,12,15")
+    assert [span.start for span in read_spans([str(tmp_path / "spans.csv")], None)] == [1, 3, 8]

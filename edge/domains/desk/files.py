@@ -1,5 +1,6 @@
 """Reads the TOML files that people edit: classes and plans."""
 
+import io
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator
@@ -18,6 +19,6 @@ def read_toml(data: bytes, model: type[Parsed]) -> Parsed:
     if len(data) > MAX_BYTES:
         raise InputError(f"it is over the limit of {MAX_BYTES >> 10} kB")
     try:
-        return parse_settings(data.decode(), model)
+        return parse_settings(io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read(), model)
     except UnicodeDecodeError:
         raise InputError("it is not UTF-8 text. Save it again with the encoding UTF-8") from None

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterator
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
@@ -52,6 +53,9 @@ class Step(Settings):
     def _places_suit(self) -> Self:
         allowed = PLACES.get(self.do, {"at"})
         given = {key for key, place in (("from", self.source), ("to", self.to), ("at", self.at)) if place}
+        if given - allowed and self.do not in (*PLACES, "press"):
+            only = f"only move, pickup and putdown take from or to, and do is {self.do}"
+            raise ValueError(only + (_likely(self.do, PLACES) or ". Any other action takes at"))
         if given - allowed:
             raise ValueError(f"{self.do} takes {' and '.join(sorted(allowed))}, not {min(given - allowed)}")
         return self
@@ -69,6 +73,10 @@ class Step(Settings):
     @property
     def sentence(self) -> str:
         return f"{self.words[:1].upper()}{self.words[1:]}."
+
+
+def _likely(word: str, known: Collection[str]) -> str:
+    return "".join(f" (did you mean {meant}?)" for meant in get_close_matches(word, known, 1))
 
 
 def _place_words(place: Point | str) -> str:
@@ -137,12 +145,16 @@ class Plan(Settings):
         """Why the plan could never be completed at a desk that knows only these names."""
         for number, step in enumerate(self.steps, 1):
             if step.do not in actions and step.do not in PLACES:
-                return f"step {number} needs the action {step.do}, which has not been taught"
+                return f"step {number} needs the action {step.do}, which has not been taught" + _likely(
+                    step.do, {*actions, *PLACES}
+                )
             if step.object and step.object not in zones and step.object not in classes:
-                return f"step {number} names {step.object}, which is neither a zone nor a class"
+                return f"step {number} names {step.object}, which is neither a zone nor a class" + _likely(
+                    step.object, {*zones, *classes}
+                )
             for place in (step.source, step.to, step.at):
                 if isinstance(place, str) and place not in zones:
-                    return f"step {number} names {place}, which is not a zone"
+                    return f"step {number} names {place}, which is not a zone" + _likely(place, zones)
         return None
 
     def _remarks(self, index: int) -> str:

@@ -139,6 +139,8 @@ def test_the_example_reads_as_english_and_needs_its_zones():
         ("", "steps: is missing"),
         ('[[steps]]\ndo = "move"\nafter = [2]', "no step above it"),
         ('[[steps]]\ndo = "pickup"\nto = "tray"', "takes from, not to"),
+        ('[[steps]]\ndo = "mvoe"\nto = "tray"', r"do is mvoe \(did you mean move\?\)"),
+        ('[[steps]]\ndo = "stir"\nto = "tray"', "do is stir. Any other action takes at"),
         ('[[steps]]\ndo = "move"\nfrom = [3, 0.5]', "from: should be a zone"),
         ('[[steps]]\ndo = "move"\nform = "tray"', "Did you mean from"),
         ('[[steps]]\ndo = "move"\nid = 1\n' * 2, "two steps"),
@@ -149,3 +151,17 @@ def test_the_example_reads_as_english_and_needs_its_zones():
 def test_a_bad_plan_is_refused_with_its_cause(text, cause):
     with pytest.raises(InputError, match=cause):
         read_plan(text.encode())
+
+
+@pytest.mark.parametrize(
+    ("step", "meant"),
+    [('do = "mvoe"', "move"), ('do = "move"\nto = "trya"', "tray"), ('do = "move"\nobject = "cpu"', "cup")],
+)
+def test_a_misspelt_name_gets_the_likely_one(step, meant):
+    assert f"did you mean {meant}?" in read_plan(f"[[steps]]\n{step}".encode()).fault({"tray"}, {"cup"}, {"press"})
+
+
+@pytest.mark.parametrize("end", [b"\r", b"\r\n"])
+def test_any_line_end_will_do(end):
+    plan = learned("! a b")
+    assert read_plan(plan.dump().replace(b"\n", end)).dump() == plan.dump()
