@@ -71,6 +71,8 @@ class Courier:
 
     def use(self, broker: Broker | None) -> None:
         """What has been posted so far still goes to the old broker."""
+        if broker and broker.tls and self._wanted and self._wanted.tls:
+            broker.tls.inherit(self._wanted.tls)
         self._wanted = broker
         self.wake()
 

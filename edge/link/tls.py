@@ -17,6 +17,7 @@ from edge.link.time_floor import TimeFloor
 from edge.storage import why_unreadable
 
 MAX_PEM_BYTES = 1_000_000
+BROKER_CHAIN = "the broker's certificate chain"
 NO_CHECK_TIME = 0x200000
 """OpenSSL's X509_V_FLAG_NO_CHECK_TIME, which the ssl module passes on but does not name."""
 CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----.+?-----END CERTIFICATE-----", re.DOTALL)
@@ -104,6 +105,11 @@ class Tls(ssl.SSLContext):
                 self.load_cert_chain(f"/proc/self/fd/{file.fileno()}", password="")
                 self.expiries["the device's certificate"] = expiry(certificate)
 
+    def inherit(self, earlier: "Tls") -> None:
+        """The broker's chain counts as unchanged until it is seen again, so a warning of its end does not lapse."""
+        if BROKER_CHAIN in earlier.expiries:
+            self.expiries.setdefault(BROKER_CHAIN, earlier.expiries[BROKER_CHAIN])
+
     def follow_clock(self) -> None:
         """Call before each connection."""
         flags = self.verify_flags & ~NO_CHECK_TIME
@@ -111,7 +117,7 @@ class Tls(ssl.SSLContext):
 
     def inspect(self, chain: str) -> None:
         """Runs within the handshake, so before any password is sent."""
-        ends = self.expiries["the broker's certificate chain"] = expiry(chain)
+        ends = self.expiries[BROKER_CHAIN] = expiry(chain)
         if ends < self.floor.now():
             raise ssl.SSLCertVerificationError(ssl.SSL_ERROR_SSL, "certificate has expired")
 

@@ -1,4 +1,5 @@
 import json
+import signal
 import time
 
 import pytest
@@ -79,6 +80,27 @@ def test_a_client_certificate_logs_in_and_warns_before_it_expires(broker, admin,
     assert warning["why"].startswith("the device's certificate expires on")
     assert "broker" not in warning["why"]
     assert "PRIVATE" not in str(admin.ask("get"))
+
+
+def test_a_refused_login_does_not_end_the_warning_about_a_certificate(broker, configure, start, cable, monkeypatch):
+    issue(broker.certs, "broker", days=10)
+    broker.stop()
+    broker.start()
+    running = start(configure(broker.section()), cable)
+    until(lambda: running.parts.courier.delivering and "certificate" in cable.ask("status")["warnings"], "the warning")
+    broker.send(signal.SIGSTOP)  # So that the device looks at its warnings before the new login has seen the chain.
+    assert cable.ask("set", values={"mqtt.password": "wrong"})["outcome"] == "trial"
+    until(lambda: running.parts.config is running.parts.store.current.config, "the new login")
+    monkeypatch.setattr("edge.device.upkeep.strain", lambda board: "a sign that the warnings have been looked at")
+    until(lambda: "board" in cable.ask("status")["warnings"], "a look at the warnings")
+    broker.send(signal.SIGCONT)
+    assert "refused the login" in running.outcome("rolled_back").why
+    assert [bool(warning.why) for warning in running.events("warning") if warning.about == "certificate"] == [True]
+
+    issue(broker.certs, "broker")
+    broker.stop()
+    broker.start()
+    until(lambda: "certificate" not in cable.ask("status")["warnings"], "the new certificate", pause=0.1)
 
 
 def test_a_key_that_does_not_fit_is_explained(broker):
