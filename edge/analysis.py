@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from edge.camera.frame import Frame
 from edge.domains.blackjack import grammar
 from edge.domains.blackjack.domain import Blackjack
+from edge.domains.blackjack.unzoned import Unzoned
 from edge.domains.desk import classes, memory, plan
 from edge.domains.desk.activities import model as activities
 from edge.domains.desk.domain import Desk
@@ -29,6 +30,8 @@ def _domain(settings: SceneSettings, knowledge: Knowledge, actions: action_libra
         case "desk":
             doings = (model(activities.FILE) or activities.shipped_activities()) if settings.activities else None
             return Desk(settings.zones, actions, model(classes.FILE), model(plan.FILE), model(memory.FILE), doings)
+        case "blackjack" if settings.awaits_zones:
+            return Unzoned()
         case "blackjack":
             return Blackjack(settings.rules, settings.zones, model(grammar.FILE))
 

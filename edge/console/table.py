@@ -15,7 +15,7 @@ from edge.link.events import Vitals
 from edge.objects.cards.card import CardEvent
 from edge.objects.chips.events import ChipsEvent
 
-State = Literal["ok", "offline", "blind", "unseen"]
+State = Literal["ok", "offline", "blind", "unseen", "unzoned"]
 Errand = Literal["survey", "alerts", "evidence"]
 ERRANDS: tuple[Errand, ...] = ("survey", "alerts", "evidence")
 Key = TypeVar("Key")
@@ -92,6 +92,8 @@ class Table:
             return "offline"
         if self.health != "ok":
             return "blind"
+        if self.backdrop["domain"] == "blackjack" and not self.backdrop["zones"]:
+            return "unzoned"
         return "unseen" if unseen >= LEAST_UNSEEN and 2 * unseen > len(self.rounds) else "ok"
 
     @property

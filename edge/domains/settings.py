@@ -24,10 +24,16 @@ class SceneSettings(Settings):
     chips: ChipSettings = ChipSettings()
     motion: MotionSettings = MotionSettings()
     zones: list[Zone] = Field([], max_length=MAX_ZONES)
+    zones_later: bool = False
+    """Lets a blackjack table start before its zones are drawn. Until they are, it says that it is not watched."""
+
+    @property
+    def awaits_zones(self) -> bool:
+        return self.domain == "blackjack" and self.zones_later and not self.zones
 
     @model_validator(mode="after")
     def _suits_the_domain(self) -> Self:
-        if self.domain == "blackjack" and (faults := table_faults(self.zones)):
+        if self.domain == "blackjack" and not self.awaits_zones and (faults := table_faults(self.zones)):
             raise ValueError("; ".join(faults))
         if self.domain == "blackjack" and self.motion.shapes == "bodies":
             raise ValueError('motion.shapes cannot be "bodies" at blackjack, since the table would not be watched')

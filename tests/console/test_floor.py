@@ -46,6 +46,14 @@ def test_blind_and_mostly_unseen_tables_are_queued(room, say):
     assert states(room) == [("unseen", "cleared"), ("blind", "open")]
 
 
+def test_a_blackjack_table_without_zones_is_not_called_watched(room):
+    room.hear(STATUS, b"online")
+    table = room.floor.tables["table-07"]
+    for domain, state in (("desk", "ok"), ("blackjack", "unzoned")):
+        table.see_backdrop({"domain": domain, "zones": []})
+        assert table.summary()["state"] == state
+
+
 def test_a_retired_table_stays_away_until_it_is_online(room, reopen):
     room.hear(STATUS, b"offline")
     room.floor.retire(room.floor.tables["table-07"])

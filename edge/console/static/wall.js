@@ -63,7 +63,7 @@ function figures(tables) {
   return [
     figure(`${count("ok")}/${tables.length}`, "watched"),
     pace !== null && figure(Math.round(pace), "rounds an hour"),
-    ["offline", "blind", "unseen"].map((state) => count(state) > 0 && figure(count(state), state, "warn")),
+    ["offline", "blind", "unseen", "unzoned"].map((state) => count(state) > 0 && figure(count(state), state, "warn")),
   ];
 }
 

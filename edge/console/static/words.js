@@ -39,5 +39,5 @@ export function stateName({ state, health }) {
     ["no_frames", "No picture"],
   ]);
   if (state === "blind") return blind.get(health) ?? `Camera ${health}`;
-  return { ok: "Watching", offline: "Offline", unseen: "Rounds unseen" }[state];
+  return { ok: "Watching", offline: "Offline", unseen: "Rounds unseen", unzoned: "No zones yet" }[state];
 }

@@ -51,7 +51,7 @@ class NoticeEvent(Event):
 
     type: Literal["notice"] = "notice"
     about: str
-    """The rule that fires too often, the house rule that is not followed, or `seats`."""
+    """The rule that fires too often, the house rule that is not followed, `seats` or `zones`."""
     why: str
 
     def describe(self) -> str:
