@@ -9,6 +9,7 @@ import sys
 import click
 
 from edge.camera.limits import OPENCV_LIMITS
+from edge.cli.repeated_options import refuse_repeats
 from edge.errors import InputError
 from edge.text import printable
 
@@ -46,6 +47,14 @@ class Commands(click.Group):
         command.name = cmd_name
         gc.freeze()  # or a full collection walks all that was imported, and holds up a frame
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, arguments = super().resolve_command(ctx, args)
+        if command:
+            refuse_repeats(command, arguments, ctx)
+        return name, command, arguments
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

@@ -7,6 +7,7 @@ import click
 from edge.camera.settings import source_name
 from edge.config.certificates import check_certificates
 from edge.config.load import load_config
+from edge.config.masks import refuse_masks
 from edge.text import printable
 
 
@@ -17,6 +18,7 @@ from edge.text import printable
 def command(path: Path) -> None:
     """Validate a config, without touching a camera or a broker."""
     config = load_config(path)
+    refuse_masks(config)
     check_certificates(config, path.absolute().parent)
     summary = {
         "device": config.device.id,

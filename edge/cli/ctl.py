@@ -6,6 +6,7 @@ import re
 import secrets
 import sys
 import time
+import tomllib
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -17,11 +18,12 @@ from edge.cli.broker_options import broker_options, to_broker
 from edge.config.certificates import with_certificates
 from edge.config.edits import is_text
 from edge.config.load import parse_config, read_config_text
+from edge.config.partial import as_values
 from edge.errors import InputError
 from edge.link import words
 from edge.link.connection import LinkDownError
 from edge.link.dispatcher import MAX_REQUEST_BYTES, Reply
-from edge.link.remote import MqttRemote, Remote, SerialRemote
+from edge.link.remote import MqttRemote, NoReplyError, Remote, SerialRemote
 from edge.link.settings import PEM_KEYS, SerialSettings
 from edge.link.tls import read_pem
 from edge.storage import why_unreadable, write_atomically
@@ -29,7 +31,7 @@ from edge.text import printable
 
 TRIAL_PATIENCE_S = 45
 LOCAL_HELP = {
-    "push FILE": "Replace the whole config.",
+    "push FILE": "Send a config in TOML, or a saved reply to get. Sections that it leaves out stay.",
     "install FILE [NAME]": "Install a model or a grammar from this machine.",
     "set KEY": "Be asked for the value, unseen: for a password.",
 }
@@ -52,9 +54,13 @@ def command(typed: tuple[str, ...], output: Path | None, timeout: float, **route
     The reply is JSON when piped. Exit status 2 means that the device refused, and 1 that it could not be reached.
     """
     request = _request(list(typed))
+    if output and request["command"] not in ("snapshot", "fetch"):
+        raise click.UsageError("--output is for snapshot and fetch. Save any other reply with > FILE.")
     try:
         with closing(_connect(timeout, **route)) as remote:
             reply = _carry_out(remote, request, output)
+    except NoReplyError as error:
+        raise click.ClickException(printable(f"{error}. Whether it got the command is not known.")) from None
     except LinkDownError as error:
         raise click.ClickException(printable(str(error))) from None
     except OSError as error:
@@ -66,7 +72,7 @@ def _request(typed: list[str]) -> words.Request:
     """As on the serial console, except that names of files are read here and their contents sent."""
     match typed:
         case ["push", file]:
-            return {"command": "set", "toml": _whole_config(Path(file))}
+            return _push(Path(file))
         case ["install", file, *name] if len(name) < 2:
             data = base64.b64encode(_read(Path(file))).decode()
             return {"command": "install", "name": name[0] if name else Path(file).name, "data": data}
@@ -81,18 +87,31 @@ def _request(typed: list[str]) -> words.Request:
     return request
 
 
-def _whole_config(path: Path) -> str:
-    parse_config(text := read_config_text(path), path.parent, str(path))
-    return with_certificates(text, lambda key, name: read_pem(key, name, path.parent))
+def _push(path: Path) -> words.Request:
+    text = read_config_text(path)
+    if text.lstrip().startswith("{"):
+        saved = _json(path)
+        if not isinstance(config := saved.get("config", None if "ok" in saved else saved), dict):
+            raise InputError(f"{path} does not hold a config. Save one with get, without a key.")
+        return {"command": "push", "config": config}
+    parse_config(text, path.parent, str(path))
+    if not tomllib.loads(text):
+        raise InputError(f"{path} is empty.")
+    text = with_certificates(text, lambda key, name: read_pem(key, name, path.parent))
+    return {"command": "set", "toml": text, "partial": True}
 
 
 def _zones(path: Path) -> object:
     """A list, or a saved reply to `zones`."""
-    try:
-        zones = from_json(read_config_text(path))
-    except ValueError as error:
-        raise InputError(f"{path} is not valid JSON: {error}. Send a config in TOML with push.") from None
+    zones = _json(path)
     return zones.get("zones", zones) if isinstance(zones, dict) else zones
+
+
+def _json(path: Path) -> Any:
+    try:
+        return from_json(read_config_text(path))
+    except ValueError as error:
+        raise InputError(f"{path} is not valid JSON: {error}. A config in TOML goes with push.") from None
 
 
 def _read(path: Path) -> bytes:
@@ -104,6 +123,9 @@ def _read(path: Path) -> bytes:
 
 
 def _connect(timeout: float, serial: str | None, baud: int, device: str | None, **mqtt: Any) -> Remote:
+    broker_typed = click.get_current_context().get_parameter_source("url") is click.core.ParameterSource.COMMANDLINE
+    if serial and (device or broker_typed):
+        raise click.UsageError("Give --serial, or --broker with --device, not both.")
     if serial:
         return SerialRemote(SerialSettings(port=serial, baud=baud), timeout)
     if not (mqtt["url"] and device and re.fullmatch(r"[^/+#\s]+", device)):
@@ -114,6 +136,9 @@ def _connect(timeout: float, serial: str | None, baud: int, device: str | None, 
 def _carry_out(remote: Remote, request: words.Request, output: Path | None) -> Reply:
     if request["command"] == "fetch":
         return _fetch(remote, request, output)
+    if request["command"] == "push":
+        present = remote.demand({"command": "get"})["config"]
+        request = {"command": "set", "values": as_values(request["config"], present)}
     reply = remote.demand(request)
     if request["command"] == "snapshot":
         file = output or Path(f"snapshot-{time.strftime('%Y%m%d-%H%M%S')}.jpg")
@@ -143,9 +168,14 @@ def _await_trial(remote: Remote, reply: Reply) -> Reply:
     while time.monotonic() < deadline:
         time.sleep(0.5)
         with suppress(LinkDownError):
-            change = remote.demand({"command": "status"})["config"]["last_change"] or {}
+            config = remote.demand({"command": "status"})["config"]
+            # A device that has started again has no trials, and its last change says what became of this one.
+            trials = config.get("trials") or [{**(config["last_change"] or {}), "id": reply.get("trial")}]
+            change: Reply = next((trial for trial in trials if trial["id"] == reply.get("trial")), {})
             if change.get("outcome") == "rolled_back":
                 raise InputError(f"The change was rolled back: {change['why']}")
             if change.get("outcome") == "kept":
                 return {"id": reply["id"], "ok": True, "outcome": "kept", "changes": reply["changes"]}
+    if not any(key.startswith(("mqtt.", "device.", "serial.")) for key in reply["changes"]):
+        raise LinkDownError("the change went on trial, and the device has not said how that ended. See status")
     return {**reply, "note": "The device has not come back here, so it has probably moved to its new broker or id."}

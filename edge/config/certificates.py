@@ -19,7 +19,8 @@ def check_certificates(config: Config, folder: Path) -> None:
 
 def named_files(text: str) -> dict[str, str]:
     values = {key: edits.look_up(tomllib.loads(text), key) for key in PEM_KEYS}
-    return {key: value for key, value in values.items() if isinstance(value, str) and value and not is_pem(value)}
+    given = {key: value for key, value in values.items() if isinstance(value, str) and value not in ("", edits.HIDDEN)}
+    return {key: value for key, value in given.items() if not is_pem(value)}
 
 
 def with_certificates(text: str, read: Callable[[str, str], str]) -> str:

@@ -4,7 +4,7 @@ import copy
 import tomllib
 from collections.abc import Iterator, MutableMapping
 from contextlib import suppress
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 import tomlkit
 from pydantic import BaseModel, SecretStr, ValidationError
@@ -18,6 +18,7 @@ from edge.mistakes import mistakes, sections
 
 HIDDEN = "**********"
 """As pydantic shows a secret."""
+SECRETS = ("mqtt.password", "mqtt.key")
 MAX_AUDITED_LENGTH = 80
 Table = dict[str, Any]
 
@@ -73,6 +74,13 @@ def is_text(key: str) -> bool:
     return _takes_text(annotation_of(key))
 
 
+def is_public(key: str) -> bool:
+    """Whether it is a single key whose value may be shown as it is typed. A misspelt key may have meant a secret."""
+    annotation = annotation_of(key)
+    is_section = any(sections(annotation)) and get_origin(annotation) is not list
+    return annotation is not None and not is_section and key not in SECRETS
+
+
 def _takes_text(annotation: Any) -> bool:
     if getattr(annotation, "__origin__", None) in (list, dict, tuple):
         return False
@@ -82,8 +90,18 @@ def _takes_text(annotation: Any) -> bool:
 def assignments(values: Table, config: Config) -> Table:
     """Dotted keys with their values. What merely repeats `shown` is left out, so a hidden secret stays as it is."""
     public = shown(config)
-    flat = dict(_flattened(values, ""))
+    flat = dotted(values)
     return {key: value for key, value in flat.items() if value is None or repr(value) != repr(look_up(public, key))}
+
+
+def dotted(values: Table) -> Table:
+    """With the keys of each section spelt out, as in `camera.fps`. Raises InputError."""
+    flat: Table = {}
+    for key, value in _flattened(values, ""):
+        if key in flat:
+            raise InputError(f"{key}: is given twice.")
+        flat[key] = value
+    return flat
 
 
 def _flattened(values: Table, prefix: str) -> Iterator[tuple[str, Any]]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from edge.config.edits import differences, settings_of
+from edge.config.edits import SECRETS, differences, settings_of
+from edge.config.masks import mask_fault, masked_keys
 from edge.config.schema import Config
 from edge.errors import InputError
 from edge.link.settings import PEM_KEYS
@@ -12,12 +13,13 @@ from edge.link.tls import is_pem, reveal
 
 CAMERA_DEVICE = re.compile(r"/dev/(video\d+|v4l/by-(id|path)/\w[^/]*)")
 SERIAL_DEVICE = re.compile(r"/dev/(tty(GS|AMA|THS|USB|ACM|S)\d+|serial\d|serial/by-(id|path)/\w[^/]*)")
-SECRETS = ("mqtt.password", "mqtt.key")
 
 
 def guard(old: Config, new: Config, given: Collection[str], *, remote: bool) -> None:
     """`given` are the keys whose values came with the command. Raises InputError."""
     changed, values = differences(old, new), dict(settings_of(new))
+    if fault := mask_fault(key for key in masked_keys(new) if key in changed):
+        raise InputError(fault)
     if "device.state_dir" in changed:
         raise InputError("device.state_dir: can be changed only in the file, while Catwalk is stopped.")
     if old.mqtt and new.mqtt and ("mqtt.url" in changed or (remote and "mqtt.ca" in changed)):

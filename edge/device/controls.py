@@ -16,6 +16,7 @@ from edge.device import checks
 from edge.device.changes import Changes
 from edge.device.parts import Ending, Parts, discoverable
 from edge.device.upkeep import Upkeep
+from edge.domains.blackjack.unzoned import DRAW_ZONES
 from edge.errors import InputError
 from edge.knowledge import READERS
 from edge.link import commands
@@ -65,7 +66,11 @@ class Controls:
             "camera": self._camera_status(),
             "broker": self._broker_status(),
             "serial": parts.serial.settings and {"port": parts.serial.settings.port, "error": parts.serial.fault},
-            "config": {"mode": parts.store.mode, "last_change": last and last.model_dump(exclude={"type", "t"})},
+            "config": {
+                "mode": parts.store.mode,
+                "last_change": last and last.model_dump(exclude={"type", "t"}),
+                "trials": self._changes.trials,
+            },
             "models": {name: "own" if name in parts.memory.installed() else "shipped" for name in READERS},
             "warnings": self._upkeep.warnings,
         }
@@ -110,6 +115,8 @@ class Controls:
             "clock": checks.clock(),
             "disk": checks.disk(parts.folder),
         }
+        if parts.config.scene.awaits_zones:
+            findings["zones"] = checks.Finding(found="none yet, so no game is watched", fix=DRAW_ZONES)
         healthy = not any(finding.fix for finding in findings.values())
         return {"healthy": healthy, "checks": {name: finding.model_dump() for name, finding in findings.items()}}
 
@@ -123,7 +130,7 @@ class Controls:
     @_do.register
     def _set(self, command: commands.Set, origin: Origin) -> Reply:
         if command.toml is not None:
-            return self._changes.set_text(command.toml, origin)
+            return self._changes.set_text(command.toml, origin, partial=command.partial)
         return self._changes.set_values(command.values or {}, origin)
 
     @_do.register

@@ -71,7 +71,9 @@ class Set(Change):
     values: dict[Name, Any] | None = None
     """Keys such as `mqtt.url` with their values. An object is merged into its section, and null removes a key."""
     toml: str | None = None
-    """Or a whole new config file."""
+    """Or a whole new config file. A secret that is masked as `get` shows it stays as it is."""
+    partial: bool = False
+    """With `toml`: keep the sections that it leaves out, and the id, camera, game and zones unless it gives them."""
 
     @model_validator(mode="after")
     def _has_one_form(self) -> Self:

@@ -34,11 +34,16 @@ MAX_PACKET_BYTES = 4 << 20
 FRAMING_BYTES = 64
 """The most that a packet adds to its topic and payload."""
 LOGIN_REFUSED = {"Not authorized", "Bad user name or password"}
+ENDED = "the connection to the broker ended"
 HUNG_UP = "the broker hung up at once: that port may want mqtts://, or a client certificate that it trusts"
 
 
 class LinkDownError(Exception):
     """The message says why, in an installer's terms."""
+
+
+class ThrownOffError(LinkDownError):
+    """The broker accepted the login and later hung up, as it does when the same account logs in again."""
 
 
 class Broker(NamedTuple):
@@ -73,7 +78,7 @@ class Connection:
         self.acks: deque[tuple[int, ReasonCode]] = deque()
         self.messages: deque[MQTTMessage] = deque()
         self._fault: str | None = None
-        self._answered = False
+        self._answered = self._accepted = False
         self._largest_packet = math.inf
         self._unsent = itertools.count(-1, -1)
         self._mark = mark
@@ -127,6 +132,7 @@ class Connection:
         self._answered, self._largest_packet = True, getattr(properties, "MaximumPacketSize", math.inf)
         # The public setter refuses once the socket is open, which is before the limit is known.
         self.window = client._max_inflight_messages = min(WINDOW, getattr(properties, "ReceiveMaximum", WINDOW))
+        self._accepted = not reason.is_failure
         if str(reason) in LOGIN_REFUSED:
             self._fault = "the broker refused the login: check the user name and password"
         elif reason.is_failure:
@@ -134,12 +140,12 @@ class Connection:
 
     def _disconnected(self, client: Client, data: Any, flags: Any, reason: ReasonCode, properties: Any) -> None:
         cause = "" if str(reason) == "Unspecified error" else f": {str(reason).lower()}"
-        self._fault = self._fault or (f"the connection to the broker ended{cause}" if self._answered else HUNG_UP)
+        self._fault = self._fault or (ENDED + cause if self._answered else HUNG_UP)
 
     def _socket(self) -> Any:
         if self._fault or not (link := self._client.socket()):
             self.close()
-            raise LinkDownError(self._fault or "the connection to the broker ended")
+            raise (ThrownOffError if self._accepted else LinkDownError)(self._fault or ENDED)
         return link
 
     def subscribe(self, topic: str) -> int:

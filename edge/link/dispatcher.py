@@ -33,6 +33,10 @@ Respond = Callable[[Reply], None]
 log = logging.getLogger(__name__)
 
 
+class BusyError(InputError):
+    """The command may succeed as it is, in a few seconds."""
+
+
 def command_named(name: object) -> type[Command]:
     """The error does not quote the name, which may be a password typed too early."""
     word = name[:32].strip().lower().replace("_", "-") if isinstance(name, str) else ""
@@ -90,6 +94,8 @@ class Dispatcher:
                 raise InputError("A retained command is never run. Publish it without the retain flag.")
             with self._lock:
                 return self._run_once(_validate(fields), request, origin)
+        except BusyError as error:
+            return {**failure(str(error), request_id), "busy": True}
         except InputError as error:
             return failure(str(error), request_id)
         except OSError as error:

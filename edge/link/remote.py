@@ -1,7 +1,10 @@
 """The other end: sends commands to one device, over MQTT or a serial cable, and waits for its replies."""
 
 import base64
+import errno
 import hashlib
+import math
+import random
 import secrets
 import time
 from abc import ABC, abstractmethod
@@ -10,16 +13,24 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from pydantic_core import from_json, to_json
+from serial import Serial, SerialException
 
 from edge.errors import InputError
 from edge.link.commands import CHUNK_BYTES
-from edge.link.connection import Broker, Connection, LinkDownError
+from edge.link.connection import Broker, Connection, LinkDownError, ThrownOffError
 from edge.link.dispatcher import MAX_REQUEST_BYTES, Reply
 from edge.link.line_editor import CTRL_C
 from edge.link.serial_port import PORT_ERRORS, open_port, send
 from edge.link.settings import SerialSettings
 from edge.link.topics import Topics
 from edge.link.words import Request
+
+RESEND_S = 3.0
+FIRST_BACKOFF_S, LAST_BACKOFF_S = 0.2, 2.0
+
+
+class NoReplyError(LinkDownError):
+    """The command went out, so it may have been carried out."""
 
 
 class Remote(ABC):
@@ -42,12 +53,14 @@ class Remote(ABC):
             for answer in self._receive():
                 with suppress(ValueError):
                     if isinstance(reply := from_json(answer), dict) and reply.get("id") == request["id"]:
-                        return reply
-        raise LinkDownError(f"no reply from the device in {self.timeout:g} s")
+                        return {key: value for key, value in reply.items() if key != "repeated"}
+        raise NoReplyError(f"no reply from the device in {self.timeout:g} s")
 
     def demand(self, request: Request) -> Reply:
-        """Like `ask`, but a refusal is an InputError."""
-        reply = self.ask(request)
+        """Like `ask`, but a refusal is an InputError, and a device that is busy is waited for."""
+        deadline = time.monotonic() + self.timeout
+        while (reply := self.ask(request)).get("busy") and time.monotonic() < deadline:
+            time.sleep(0.5)
         if not reply.get("ok"):
             raise InputError(str(reply.get("error")))
         return reply
@@ -76,25 +89,62 @@ class Remote(ABC):
 
 
 class MqttRemote(Remote):
+    """Sends a command again until it is answered, since the device does not run one twice.
+
+    Programs that share an account throw each other off the broker, and a device that is dialling again hears nothing.
+    """
+
     def __init__(self, broker: Broker, device: str, timeout: float) -> None:
         super().__init__(timeout)
-        self._topics = Topics(device)
-        self._connection = Connection(broker)
-        self._connection.subscribe(self._topics.reply)
+        self._broker, self._topics = broker, Topics(device)
+        self._connection: Connection | None = None
+        self._payload, self._mid, self._sent = b"", 0, False
+        self._send_at, self._backoff = math.inf, FIRST_BACKOFF_S
 
     def _send(self, payload: bytes) -> None:
-        self._connection.publish(self._topics.command, payload)
+        self._payload, self._send_at, self._sent = payload, 0, False
 
     def _receive(self) -> Iterator[bytes]:
-        self._connection.pump(0.2)
-        while self._connection.acks:
-            if (reason := self._connection.acks.popleft()[1]).is_failure:
+        try:
+            self._exchange()
+        except ThrownOffError:
+            yield from self._heard()
+            self._connection, self._send_at = None, 0
+            time.sleep(random.uniform(0, self._backoff))  # So that rivals take turns.
+            self._backoff = min(2 * self._backoff, LAST_BACKOFF_S)
+        else:
+            yield from self._heard()
+
+    def _dial(self) -> Connection:
+        try:
+            connection = Connection(self._broker)
+        except ThrownOffError:
+            raise
+        except LinkDownError as error:
+            raise (NoReplyError if self._sent else LinkDownError)(str(error)) from None
+        connection.subscribe(self._topics.reply)
+        return connection
+
+    def _exchange(self) -> None:
+        connection = self._connection = self._connection or self._dial()
+        if time.monotonic() >= self._send_at:
+            self._send_at, self._sent = math.inf, True
+            self._mid = connection.publish(self._topics.command, self._payload)
+        connection.pump(0.2)
+        while connection.acks:
+            mid, reason = connection.acks.popleft()
+            if reason.is_failure:
                 raise LinkDownError(f"the broker does not let this command through: {str(reason).lower()}")
-        while self._connection.messages:
+            if mid == self._mid:
+                self._send_at = time.monotonic() + RESEND_S
+
+    def _heard(self) -> Iterator[bytes]:
+        while self._connection and self._connection.messages:
             yield bytes(self._connection.messages.popleft().payload)
 
     def close(self) -> None:
-        self._connection.close(gracefully=True)
+        if self._connection:
+            self._connection.close(gracefully=True)
 
 
 class SerialRemote(Remote):
@@ -104,8 +154,20 @@ class SerialRemote(Remote):
         super().__init__(timeout)
         self._line = b""
         with _failing_as_link():
-            self._port = open_port(settings)
+            self._port = self._await_port(settings)
             self._port.write(CTRL_C)  # Whatever someone has left half typed.
+
+    def _await_port(self, settings: SerialSettings) -> Serial:
+        """Two programs on one port would each read parts of both replies."""
+        self._wait_afresh()
+        while time.monotonic() < self._deadline:
+            try:
+                return open_port(settings, exclusive=True)
+            except SerialException as error:
+                if error.errno != errno.EWOULDBLOCK:
+                    raise
+            time.sleep(0.1)
+        raise LinkDownError(f"another program is using {settings.port}")
 
     def _send(self, payload: bytes) -> None:
         with _failing_as_link():

@@ -22,9 +22,9 @@ PORT_ERRORS = (OSError, ValueError, termios.error)
 log = logging.getLogger(__name__)
 
 
-def open_port(settings: SerialSettings) -> serial.Serial:
-    """Raises one of PORT_ERRORS."""
-    return serial.Serial(settings.port, settings.baud, timeout=POLL_S, write_timeout=WRITE_S)
+def open_port(settings: SerialSettings, exclusive: bool | None = None) -> serial.Serial:
+    """Raises one of PORT_ERRORS, with EWOULDBLOCK if it is wanted exclusively and another program has it so."""
+    return serial.Serial(settings.port, settings.baud, timeout=POLL_S, write_timeout=WRITE_S, exclusive=exclusive)
 
 
 def send(port: serial.Serial, data: bytes) -> None:

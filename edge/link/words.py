@@ -44,9 +44,22 @@ def parse(words: Sequence[str], is_text: IsText) -> Request:
     if name == "unset" and arguments:
         return {"command": "set", "values": dict.fromkeys(key.lower() for key in arguments)}
     if name in ("set", "unset"):
-        values = {key.lower(): text if is_text(key.lower()) else _value(text) for key, text in _pairs(arguments)}
-        return {"command": "set", "values": values}
+        return {"command": "set", "values": _values(_pairs(arguments), is_text)}
     return _positional(command_named(name), [] if name == "help" else arguments)
+
+
+def _values(pairs: list[tuple[str, str]], is_text: IsText) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for key, text in ((key.lower(), text) for key, text in pairs):
+        # Either slip would make a secret part of something that the reply quotes.
+        if re.search(r"password.", key):
+            raise InputError("Put a space or = between mqtt.password and its value.")
+        if re.search(r"\smqtt\.\w+[\s=]", text, re.IGNORECASE):
+            raise InputError("For several keys, type set KEY=VALUE KEY=VALUE.")
+        if key in values:
+            raise InputError(f"{key}: is given twice.")
+        values[key] = text if is_text(key) else _value(text)
+    return values
 
 
 def _pairs(arguments: Sequence[str]) -> list[tuple[str, str]]:

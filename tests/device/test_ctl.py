@@ -1,8 +1,12 @@
 import hashlib
 import json
 import os
+import re
 import select
+import subprocess
+import sys
 import threading
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -11,6 +15,13 @@ from click.testing import CliRunner
 from benchmarks._rig.broker import DEVICE, password_of
 from benchmarks._rig.waiting import until
 from edge.cli import main
+from edge.config.load import load_config
+from edge.device.changes import Changes
+from edge.link.remote import SerialRemote
+from edge.link.settings import SerialSettings
+from tests.device.test_security import connect
+
+SAMPLE = Path(__file__).parents[2] / "config" / "blackjack.toml"
 
 
 def ctl(*arguments, user="admin"):
@@ -99,3 +110,88 @@ def test_by_cable(null_modem, configure, start, tmp_path):
     (tmp_path / "actions.json").write_text('{"version": 1}')
     assert ctl(*port, "install", tmp_path / "actions.json").exit_code == 0
     assert "actions.json" in running.parts.memory.installed()
+
+
+def test_calls_in_parallel_with_one_account_all_succeed(online, broker):
+    route = ["--broker", broker.url, "--ca", broker.certs / "ca.pem", "--username", "admin", "--device", DEVICE]
+    settings = ["outbox.quota_mb=7", "camera.fps=12", "mqtt.keepalive_s=20"]
+    calls = [
+        subprocess.Popen(
+            [sys.executable, "-m", "edge.cli", "ctl", *route, "--timeout", "90", "set", setting],
+            env={**os.environ, "CATWALK_PASSWORD": password_of("admin")},
+            stdout=subprocess.PIPE,
+        )
+        for setting in settings
+    ]
+    replies = [json.loads(call.communicate()[0]) for call in calls]
+    assert [f"{key}={value:g}" for reply in replies for key, value in reply["changes"].items()] == settings
+    assert {reply["outcome"] for reply in replies} <= {"applied", "kept"}
+    config = load_config(online.path)
+    assert (config.outbox.quota_mb, config.camera.fps, config.mqtt.keepalive_s) == (7, 12, 20)
+
+
+def test_a_reply_that_is_lost_with_the_connection_is_asked_for_again(online, by_mqtt, broker, monkeypatch):
+    post, lost = online.parts.courier.post, []
+
+    def throw_off(reply, patience):
+        lost.append(reply)
+        monkeypatch.setattr(online.parts.courier, "post", post)
+        connect(broker, "admin").close()
+
+    monkeypatch.setattr(online.parts.courier, "post", throw_off)
+    monkeypatch.setattr("edge.link.remote.RESEND_S", 600)
+    assert json.loads(by_mqtt("set", "outbox.quota_mb=7").stdout) == json.loads(lost[0].payload)
+
+
+def test_a_trial_is_not_judged_by_a_later_change(online, by_mqtt, monkeypatch):
+    conclude = Changes._conclude
+
+    def then_change_again(changes, *outcome):
+        conclude(changes, *outcome)
+        changes.set_values({"outbox.quota_mb": 7}, "serial")
+
+    monkeypatch.setattr(Changes, "_conclude", then_change_again)
+    undone = by_mqtt("set", "camera.source", "/dev/v4l/by-id/no-such-camera")
+    assert (undone.exit_code, "rolled back" in undone.stderr) == (2, True)
+
+
+def test_the_sample_table_can_be_pushed_and_a_saved_config_sent_back(online, by_mqtt, tmp_path):
+    before = load_config(online.path)
+    assert set(json.loads(by_mqtt("push", SAMPLE).stdout)["changes"]) == {
+        "scene.domain",
+        "scene.zones",
+        "scene.rules.dealer_hits_soft_17",
+    }
+    table = before.model_copy(update={"scene": load_config(SAMPLE).scene})
+    assert load_config(online.path) == table
+    (file := tmp_path / "saved").write_text(saved := by_mqtt("get").stdout)
+    assert json.loads(by_mqtt("push", file).stdout)["outcome"] == "unchanged"
+    file.write_text(re.sub(r'"dealer_hits_soft_17": false,?', "", saved))
+    assert json.loads(by_mqtt("push", file).stdout)["changes"] == {"scene.rules.dealer_hits_soft_17": None}
+    file.write_text("[scene.rules]\ndealer_hits_soft_17 = false\n")
+    assert by_mqtt("push", file).exit_code == 0
+    assert load_config(online.path) == table
+    file.write_text(by_mqtt("get", "scene").stdout)
+    assert "does not hold a config" in by_mqtt("push", file).stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("ctl --device a --device b restart", "--device is given 2 times"),
+        ("ctl --serial none snapshot -o a --output=b", "--output is given 2 times"),
+        ("plan learn clip.mp4 --name a --name b", "--name is given 2 times"),
+        ("check --config a --config b", "--config is given 2 times"),
+        ("ctl --serial none --device a restart", "not both"),
+        ("ctl --serial none get -o a", "--output is for"),
+        ("ctl --serial none set camera.fps=5 Camera.fps=6", "camera.fps: is given twice"),
+    ],
+)
+def test_nothing_on_a_command_line_is_silently_dropped(line, cause):
+    result = CliRunner().invoke(main, line.split())
+    assert (result.exit_code, cause in result.stderr) == (2, True), result.stderr
+
+
+def test_a_port_that_another_call_has_is_left_alone(null_modem):
+    with closing(SerialRemote(SerialSettings(port=null_modem[1]), 1)):
+        assert "another program is using" in ctl("--serial", null_modem[1], "--timeout", "0.2", "status").stderr
