@@ -62,7 +62,7 @@ def _renders() -> dict[str, float]:
 
 
 def _played(person: Handler, kept: list[Event]) -> Iterator[tuple[Scene, Sequence[Event]]]:
-    analysis = Analysis(SceneSettings(), Knowledge())
+    analysis = Analysis(SceneSettings(guesses=["activities"]), Knowledge())
     for frame in person.desk.frames():
         kept += (events := analysis.step(frame))
         yield analysis.scene, events
@@ -114,7 +114,7 @@ def _looped(path: Path, slowing: float, turns: int) -> Iterator[Event]:
     with open_source(path) as footage:
         small = [(frame.t, cv2.resize(frame.bgr(), (640, 320 * frame.height // frame.width * 2))) for frame in footage]
     pictures = [np.rot90(each, turns).astype(np.uint8, "C") for _, each in small]
-    analysis = Analysis(SceneSettings(), Knowledge())
+    analysis = Analysis(SceneSettings(guesses=["activities"]), Knowledge())
     for index, picture in enumerate(2 * (pictures + pictures[::-1])):
         yield from analysis.step(Frame.from_bgr(picture, index * slowing * (small[1][0] - small[0][0]), index))
 

@@ -10,6 +10,7 @@ from benchmarks._desk.plot import belief_plot
 from benchmarks._support import show
 from edge.analysis import Analysis
 from edge.domains.desk import plan
+from edge.domains.desk.guesses import GUESSES
 from edge.domains.settings import SceneSettings
 from edge.errors import InputError
 from edge.knowledge import Knowledge
@@ -39,7 +40,9 @@ def run(arguments: list[str]) -> dict[str, Any]:
 
 def _cost() -> dict[str, float]:
     """The domain's CPU time a frame in the demo, with a plan. It includes reading the clock."""
-    analysis = Analysis(SceneSettings(zones=list(Bench.ZONES)), Knowledge({plan.FILE: Bench.plan()}))
+    analysis = Analysis(
+        SceneSettings(zones=list(Bench.ZONES), guesses=list(GUESSES)), Knowledge({plan.FILE: Bench.plan()})
+    )
     idle, busy = list[float](), list[float]()
     for frame in workshop(1, 4)[0].frames():
         events = analysis.scene.step(analysis.extractor.step(frame), ())

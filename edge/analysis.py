@@ -24,12 +24,19 @@ if TYPE_CHECKING:
     from edge.scene.motion_jobs import MotionJobs
 
 
+def _activities(settings: SceneSettings, knowledge: Knowledge) -> activities.Model | None:
+    if not settings.activities:
+        return None
+    taught: activities.Model | None = knowledge.models.get(activities.FILE)
+    return taught or (activities.shipped_activities() if "activities" in settings.guesses else None)
+
+
 def _domain(settings: SceneSettings, knowledge: Knowledge, actions: action_library.Library) -> Domain:
     model = knowledge.models.get
     match settings.domain:
         case "desk":
-            doings = (model(activities.FILE) or activities.shipped_activities()) if settings.activities else None
-            return Desk(settings.zones, actions, model(classes.FILE), model(plan.FILE), model(memory.FILE), doings)
+            learned = model(classes.FILE), model(plan.FILE), model(memory.FILE), _activities(settings, knowledge)
+            return Desk(settings.zones, actions, *learned, settings.guesses)
         case "blackjack" if settings.awaits_zones:
             return Unzoned()
         case "blackjack":
@@ -43,9 +50,11 @@ class Analysis:
         self.extractor = Extractor(Skin(knowledge.models.get(skin_file.FILE)), table, things=at_desk)
         actions = knowledge.models.get(action_library.FILE) or action_library.Library()
         rested = action_library.Library() if settings.motion.continuous else actions
-        self.scene = Scene(
-            settings.zones if at_desk else None, ChipTracker(settings.chips, expected=not at_desk), rested
+        chips, follows_chips = (
+            ChipTracker(settings.chips, expected=not at_desk),
+            not at_desk or "chips" in settings.guesses,
         )
+        self.scene = Scene(settings.zones if at_desk else None, chips, rested, follows_chips)
         self._motion: MotionJobs | None = None
         if settings.motion != MotionSettings():
             from edge.scene import motion_jobs

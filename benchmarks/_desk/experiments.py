@@ -10,6 +10,7 @@ from edge.analysis import Analysis
 from edge.domains.desk.attention import ALL
 from edge.domains.desk.domain import Desk
 from edge.domains.desk.events import ObjectEvent
+from edge.domains.desk.guesses import GUESSES
 from edge.domains.settings import SceneSettings
 from edge.events import Event
 from edge.geometry import Box, Point
@@ -61,7 +62,7 @@ def run(seeds: int) -> tuple[dict[str, float], dict[str, list[float]]]:
 def _watch(staged: Staged) -> dict[bool, tuple[Desk, list[Event]]]:
     """A second domain, which runs every model on every motion, has its own scene and shares the extraction."""
     analyses = {attends: Analysis(SceneSettings(zones=staged.zones), Knowledge()) for attends in (True, False)}
-    desks = {attends: Desk(staged.zones, Library()) for attends in analyses}
+    desks = {attends: Desk(staged.zones, Library(), guesses=GUESSES) for attends in analyses}
     desks[False].watcher.policy = ALL
     events: dict[bool, list[Event]] = {True: [], False: []}
     for frame in staged.desk.frames():

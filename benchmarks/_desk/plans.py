@@ -32,8 +32,9 @@ def watch(
 ) -> tuple[list[Deed], list[Alert]]:
     appliance = Appliance(settings, Knowledge().updated({plan.FILE: followed.dump()} if followed else {}))
     alerts = [event for _, events in appliance.watch(frames) for event in events if isinstance(event, Alert)]
-    assert isinstance(appliance.analysis.domain, Desk)
-    return list(appliance.analysis.domain.done), alerts
+    desk = appliance.analysis.domain
+    assert isinstance(desk, Desk)
+    return list(map(desk.wording, desk.done)), alerts
 
 
 def chess() -> dict[str, float]:

@@ -16,6 +16,7 @@ from edge.cli.output import print_messages
 from edge.config.load import parse_config
 from edge.config.schema import Config
 from edge.domains.desk import plan
+from edge.domains.desk.guesses import GUESSES
 from edge.envelope import Message, Stamper
 from edge.events import Alert, Event
 from edge.knowledge import Knowledge
@@ -86,10 +87,11 @@ def _desk(seed: int, rounds: int) -> Show:
 
     introduction = (
         "A simulated desk. Someone takes medicine, a notebook is brought and named, and then a kit is packed to a "
-        "plan: correctly at first, and after that with a slip each time. Catwalk sees only the pixels."
+        "plan: correctly at first, and after that with a slip each time. Catwalk sees only the pixels. All of "
+        "scene.guesses is on here: a real desk names only what it has been taught, unless you turn them on."
     )
     zones = [zone.model_dump(mode="json", exclude_none=True) for zone in Bench.ZONES]
-    config = tomlkit.dumps({"device": {"id": "desk"}, "scene": {"zones": zones}})
+    config = tomlkit.dumps({"device": {"id": "desk"}, "scene": {"guesses": list(GUESSES), "zones": zones}})
     return Show(introduction, config, desk.frames(), desk.truth, summary, {plan.FILE: Bench.plan().dump()})
 
 

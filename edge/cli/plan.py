@@ -11,7 +11,6 @@ from edge.camera.source import open_source
 from edge.cli.options import config_option, to_source
 from edge.cli.output import progress
 from edge.config.schema import Config
-from edge.domains.desk.deeds import Deed
 from edge.domains.desk.domain import Desk
 from edge.domains.desk.plan import FILE, Plan
 from edge.domains.desk.plan_learning import learn_plan
@@ -48,7 +47,8 @@ def learn(
     if len(clips) > MAX_DEMONSTRATIONS:
         raise InputError(f"Give at most {MAX_DEMONSTRATIONS} clips.")
     sources = [to_source(ctx, ctx.command.params[0], clip) for clip in clips]
-    plan = learn_plan([_watch(source, config) for source in sources if source is not None], name)
+    desks = [_watch(source, config) for source in sources if source is not None]
+    plan = learn_plan([list(desk.done) for desk in desks], name, desks[0].wording)
     try:
         write_atomically(path, plan.dump())
     except OSError as error:
@@ -83,7 +83,7 @@ def _desk(analysis: Analysis) -> Desk:
     return analysis.domain
 
 
-def _watch(clip: Source, config: Config) -> list[Deed]:
+def _watch(clip: Source, config: Config) -> Desk:
     appliance = Appliance(config.scene, _knowledge(config))
     desk = _desk(appliance.analysis)
     with open_source(clip, config.camera) as footage, progress(footage.name, footage.duration) as advance:
@@ -98,4 +98,4 @@ def _watch(clip: Source, config: Config) -> list[Deed]:
         raise InputError(f"{footage.name} shows too much for one plan. Cut it down to one run of the task.")
     if all(deed.do == "return" for deed in desk.done):
         raise InputError(f"{footage.name}: nothing is moved, pressed or done. See `catwalk replay --annotate`.")
-    return list(desk.done)
+    return desk

@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from edge.domains.blackjack.rules import Rules
 from edge.domains.blackjack.zones import table_faults
+from edge.domains.desk.guesses import Guess
 from edge.objects.chips.settings import ChipSettings
 from edge.scene.motion_settings import MotionSettings
 from edge.scene.zones import Zone
@@ -19,7 +20,10 @@ class SceneSettings(Settings):
     domain: DomainName = "desk"
     """What happens at this table: `desk` or `blackjack`."""
     activities: bool = True
-    """At a desk, tell sub-activities, affordances, activities and what comes next."""
+    """At a desk, tell sub-activities, affordances, activities and what comes next, if they are taught or guessed."""
+    guesses: list[Guess] = Field([], max_length=16)
+    """At a desk, also publish what the shipped models often get wrong on real footage: any of `actions`, `activities`,
+    `classes`, `colours` and `chips`."""
     rules: Rules = Rules()
     chips: ChipSettings = ChipSettings()
     motion: MotionSettings = MotionSettings()

@@ -48,11 +48,13 @@ class Domain(Protocol):
 class Scene:
     sight: Sight
 
-    def __init__(self, declared: Sequence[Zone] | None, chips: ChipTracker, actions: Library) -> None:
+    def __init__(
+        self, declared: Sequence[Zone] | None, chips: ChipTracker, actions: Library, follows_chips: bool = True
+    ) -> None:
         """Each zone in `declared` is an article. With None, there are to be no articles at all."""
         self.people = People()
         self.cards = CardTracker()
-        self.chips = chips
+        self.chips, self._follows_chips = chips, follows_chips
         self.inventory = Inventory(declared or ())
         self._has_articles = declared is not None
         self._moves = Moves(self.inventory)
@@ -78,7 +80,8 @@ class Scene:
             contacts = self.inventory.touch(sight)
             done += [contact for contact in contacts if contact.firm] + self._moves.step(sight, contacts)
         done += self._actions.step(t, sight.hands, self.inventory.poses)
-        return [*map(self.event, done), *self.cards.step(sight, attention), *self.chips.step(sight, attention)]
+        events = [*map(self.event, done), *self.cards.step(sight, attention)]
+        return [*events, *self.chips.step(sight, attention)] if self._follows_chips else events
 
     def finish(self) -> list[Event]:
         """Ends all that is under way. The scene can be stepped again afterwards."""

@@ -22,11 +22,13 @@ def _elsewhere(tmp_path, monkeypatch):
 def test_a_learned_plan_is_read_back_followed_and_not_overwritten(tmp_path):
     lesson, slip = film(tmp_path / "lesson", "block", "ball"), film(tmp_path / "slip", "ball")
     learned = catwalk("plan", "learn", lesson, "--name", "packing").stdout
-    assert [line[:17] for line in learned.splitlines()] == [
+    assert [line[:18] for line in learned.splitlines()] == [
         "Plan for packing:",
-        "1. Move the green",
-        "2. Move the yello",
+        "1. Move the object",
+        "2. Move the object",
     ]
+    (tmp_path / "desk.toml").write_text('[scene]\nguesses = ["colours"]')
+    assert "1. Move the green" in catwalk("plan", "learn", lesson, "--config", "desk.toml", "--out", "other").stdout
     assert catwalk("plan", "show").stdout == learned
     events = map(json.loads, catwalk("replay", slip).stdout.splitlines())
     assert [event["rule"] for event in events if event["type"] == "alert"] == ["step_skipped"]

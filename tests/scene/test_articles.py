@@ -15,8 +15,12 @@ from edge.simulator.render.sprite import Sprite
 BOOK = Zone(role="book", polygon=[(0.42, 0.25), (0.58, 0.25), (0.58, 0.65), (0.42, 0.65)])
 
 
-def events_of(desk, *zones):
-    return [event for _, events in Appliance(SceneSettings(zones=zones)).watch(desk.frames()) for event in events]
+def events_of(desk, *zones, **settings):
+    return [
+        event
+        for _, events in Appliance(SceneSettings(zones=zones, **settings)).watch(desk.frames())
+        for event in events
+    ]
 
 
 def of_type(events, kind):
@@ -93,5 +97,6 @@ def test_chips_are_followed_at_a_desk_once_one_is_put_down():
     face = Sprite.of(ChipSet(1).face("red", 64), 64 / 39)
     chip.put_down(chip.last.t + 0.01, chip.last.at, sprite=face)
     desk.wait(5)
-    (placed,) = of_type(events_of(desk), "chips")
+    (placed,) = of_type(events_of(desk, guesses=["chips"]), "chips")
+    assert not of_type(events_of(desk), "chips")
     assert (placed.change, placed.color) == ("placed", "red")

@@ -1,6 +1,6 @@
 """The objects of one desk, with the evidence and the belief about each."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -48,7 +48,9 @@ def _is_cards(box: Box, cards: CardTracker) -> bool:
 
 
 class Catalogue:
-    def __init__(self, tree: ClassTree, zones: Sequence[Zone], memory: Memory) -> None:
+    def __init__(self, tree: ClassTree, zones: Sequence[Zone], memory: Memory, told: Collection[str]) -> None:
+        """Every class competes for an object, but only those that are `told` appear in events."""
+        self.told = {CARD, *told}
         self.ruler = Ruler(memory.millimetres)
         self._tree, self._namer = tree, Namer(tree, self.ruler)
         self.objects: dict[str, Known] = {}
@@ -65,7 +67,7 @@ class Catalogue:
         self._cards_version = 0
 
     def kind_of(self, name: str) -> str | None:
-        return self.objects[name].opinion.kind if name in self.objects else None
+        return self._told_opinion(self.objects[name]).kind if name in self.objects else None
 
     def actions_of(self, name: str) -> frozenset[str]:
         return self.objects[name].opinion.actions if name in self.objects else self._tree.actions
@@ -157,7 +159,7 @@ class Catalogue:
         return self._reconsider(t, name, action)
 
     def used_with(self, t: float, name: str, other: str) -> list[ObjectEvent]:
-        kind = self.kind_of(other)
+        kind = self.objects[other].opinion.kind if other in self.objects else None
         if name == other or not self.is_open(name) or kind not in self._tree.models:
             return []
         self.objects[name].evidence.used_with(kind)
@@ -178,15 +180,24 @@ class Catalogue:
 
     def _reconsider(self, t: float, name: str, evidence: str) -> list[ObjectEvent]:
         known = self.objects[name]
-        old, known.opinion = known.opinion, self._namer.opinion(known.evidence)
-        change = max(abs(belief - old.beliefs[kind]) for kind, belief in known.opinion.beliefs.items())
-        return [self._event(t, name, evidence)] if change > NOTABLE or old.kind != known.opinion.kind else []
+        old, known.opinion = self._told_opinion(known), self._namer.opinion(known.evidence)
+        new = self._told_opinion(known)
+        changed = any(abs(belief - old.beliefs[kind]) > NOTABLE for kind, belief in new.beliefs.items())
+        return [self._event(t, name, evidence)] if changed or old.kind != new.kind else []
+
+    def _told_opinion(self, known: Known) -> Opinion:
+        kind, beliefs, actions = known.opinion
+        if known.origin == "zone":
+            return known.opinion
+        beliefs = {each: belief for each, belief in beliefs.items() if each in self.told}
+        return Opinion(kind if kind in self.told else None, beliefs, actions)
 
     def _event(self, t: float, name: str, evidence: str | None = None) -> ObjectEvent:
         self._unsaid.pop(name, None)
         known = self.objects[name]
+        opinion = self._told_opinion(known)
         return ObjectEvent(
-            t=t, object=name, origin=known.origin, present=known.present, box=known.box, kind=known.opinion.kind,
-            beliefs=dict(islice(known.opinion.beliefs.items(), MOST_BELIEFS)), evidence=evidence,
+            t=t, object=name, origin=known.origin, present=known.present, box=known.box, kind=opinion.kind,
+            beliefs=dict(islice(opinion.beliefs.items(), MOST_BELIEFS)), evidence=evidence,
             events=known.evidence.events,
         )  # fmt: skip

@@ -90,11 +90,12 @@ def _density(value: float, bounds: tuple[float, float]) -> float:
 
 
 class ClassTree:
-    def __init__(self, sets: Iterable[ClassFile]) -> None:
-        """A later set's class or activity takes the place of an earlier one with its name."""
+    def __init__(self, shipped: Iterable[ClassFile], own: ClassFile) -> None:
+        """A site's `own` class or activity takes the place of a shipped one with its name."""
+        self.own = own
         entries: dict[str, Entry] = {}
         self.activities: dict[str, tuple[str, ...]] = {}
-        for each in sets:
+        for each in (*shipped, own):
             entries |= each.classes
             self.activities |= each.activities
         if UNKNOWN in entries:
@@ -135,9 +136,9 @@ def _shipped_sets() -> list[ClassFile]:
 
 
 def shipped_classes() -> ClassTree:
-    return ClassTree(_shipped_sets())
+    return ClassTree(_shipped_sets(), ClassFile())
 
 
 def read_classes(data: bytes) -> ClassTree:
     """The shipped tree, extended by a user's file."""
-    return ClassTree([*_shipped_sets(), read_toml(data, ClassFile)])
+    return ClassTree(_shipped_sets(), read_toml(data, ClassFile))

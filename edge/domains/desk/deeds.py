@@ -39,6 +39,10 @@ class Deed(NamedTuple):
     declared: bool = False
 
 
+Wording = Callable[[Deed], Deed]
+"""Gives a deed without the class or colour that may not be put into words."""
+
+
 class Touch(NamedTuple):
     """A contact, which may have been a press or a gesture that was not recognised."""
 

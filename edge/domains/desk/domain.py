@@ -1,7 +1,7 @@
 """The desk domain: puts attention, naming, habits and the plan together."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from importlib.resources import files
 
@@ -11,10 +11,11 @@ from edge.domains.desk.activities.watcher import Activities
 from edge.domains.desk.activity_zones import ActivityZones
 from edge.domains.desk.attention import Attention, Situation
 from edge.domains.desk.catalogue import CARD, Catalogue
-from edge.domains.desk.classes import ClassTree, shipped_classes
+from edge.domains.desk.classes import UNKNOWN, ClassTree, shipped_classes
 from edge.domains.desk.deeds import Deed, Deeds
 from edge.domains.desk.events import PlanEvent
 from edge.domains.desk.follower import Follower
+from edge.domains.desk.guesses import Guess
 from edge.domains.desk.habits import Habits
 from edge.domains.desk.memory import FILE, MAX_OBJECTS, Memory
 from edge.domains.desk.plan import MAX_STEPS, Plan
@@ -46,17 +47,24 @@ class Desk:
         plan: Plan | None = None,
         memory: Memory | None = None,
         activities: Model | None = None,
+        guesses: Collection[Guess] = (),
     ) -> None:
         """The scene looks for the `taught` actions itself. Each takes the place of a shipped one with its name.
 
-        Without a model of `activities`, none are told.
+        Without a model of `activities`, none are told. What a `plan` names is checked, whatever the `guesses`.
         """
         tree, self._memory = tree or shipped_classes(), memory or Memory()
-        self.catalogue = Catalogue(tree, zones, self._memory)
-        self.watcher = Attention(shipped_actions().without(a.name for a in taught.actions), self.catalogue.actions_of)
+        self._guesses = guesses
+        classes = (*tree.models, UNKNOWN) if "classes" in guesses else tree.own.classes
+        self.catalogue = Catalogue(tree, zones, self._memory, classes)
+        shipped = shipped_actions().without(action.name for action in taught.actions)
+        if "actions" not in guesses:
+            planned = {step.do for step in plan.steps} if plan else set()
+            shipped = shipped.without(action.name for action in shipped.actions if action.name not in planned)
+        self.watcher = Attention(shipped, self.catalogue.actions_of)
         self.done: deque[Deed] = deque(maxlen=4 * MAX_STEPS)
         """The latest deeds, which a plan can be learned from."""
-        self._habits = Habits(tree, self._memory.transitions, self.catalogue.kind_of)
+        self._habits = Habits(tree, self._memory.transitions, self.catalogue.kind_of, "activities" in guesses)
         self._zones = ActivityZones()
         self._taught, self._last_taught = {action.name for action in taught.actions}, deque[ActionEvent](maxlen=8)
         self._deeds = Deeds(zones, self.catalogue.objects.get)
@@ -64,7 +72,7 @@ class Desk:
         names = {zone.label.casefold() for zone in zones}
         kinds = {CARD, *tree.models, *(zone.role.casefold() for zone in zones)}
         self.plan_fault = plan and plan.fault(names, kinds, actions)
-        self._plan, self._follower = plan, Follower(plan, tree) if plan and not self.plan_fault else None
+        self._plan, self._follower = plan, Follower(plan, tree, self.wording) if plan and not self.plan_fault else None
         self._activities = activities and Activities(activities, self.catalogue.kind_of)
         self._unweighed: deque[SubActivityEvent] = deque(maxlen=8)
         """Their objects were still in hand."""
@@ -100,6 +108,11 @@ class Desk:
 
     def attention(self) -> Sequence[Box]:
         return ()
+
+    def wording(self, deed: Deed) -> Deed:
+        """What may be said of a deed, in an alert or a learned plan."""
+        kind = deed.kind if deed.declared or deed.kind in self.catalogue.told else None
+        return deed._replace(kind=kind, colour=deed.colour if "colours" in self._guesses else None)
 
     def learned(self) -> dict[str, bytes]:
         return {FILE: self.memory().model_dump_json().encode()}

@@ -23,7 +23,8 @@ class ObjectEvent(Event):
     kind: str | None
     """The narrowest class that is believed, if any is."""
     beliefs: dict[str, Fraction]
-    """The likeliest classes, best first. `unknown` is anything outside the class tree."""
+    """The likeliest classes, best first. `unknown` is anything outside the class tree. Shipped classes are left out
+    unless `scene.guesses` has `classes`."""
     evidence: str | None
     """What has just been weighed: `image`, an action's name, or `beside` and a class."""
     events: int
@@ -34,6 +35,8 @@ class ObjectEvent(Event):
             return f"{self.object} is off the table"
         if self.origin == "zone":
             return f"{self.object} is a zone with the role {self.kind}"
+        if not self.beliefs:
+            return f"{self.object} is on the table"
         beliefs = ", ".join(f"{name} {belief:.0%}" for name, belief in list(self.beliefs.items())[:3])
         return f"{self.object} is {self.kind or 'unnamed'} ({beliefs})" + (
             f" after {self.evidence}" * bool(self.evidence)

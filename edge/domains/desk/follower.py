@@ -5,7 +5,7 @@ from math import dist
 from typing import NamedTuple
 
 from edge.domains.desk.classes import ClassTree
-from edge.domains.desk.deeds import MAX_LIFTED, Deed, Spot, Touch
+from edge.domains.desk.deeds import MAX_LIFTED, Deed, Spot, Touch, Wording
 from edge.domains.desk.events import PlanEvent, PlanState, StepProgress, StepState
 from edge.domains.desk.looks import clash
 from edge.domains.desk.plan import MAX_STEPS, PLACES, Plan, Step, terminal
@@ -31,7 +31,8 @@ class Omission(NamedTuple):
 
 
 class Follower:
-    def __init__(self, plan: Plan, tree: ClassTree) -> None:
+    def __init__(self, plan: Plan, tree: ClassTree, wording: Wording = lambda deed: deed) -> None:
+        self._wording = wording
         self._plan, self._steps, self._tree = plan, plan.steps, tree
         self._parser = Parser(plan.grammar)
         self._watched = {*PLACES, *(step.do for step in plan.steps)}
@@ -250,6 +251,7 @@ class Follower:
         return f"step {index + 1} ({self._steps[index].words})"
 
     def _extra(self, t: float, deed: Deed) -> Alert:
+        deed = self._wording(deed)
         key = {"pickup": "source", "putdown": "to", "move": "to"}.get(deed.do, "at")
         what = {"object": deed.object} if deed.declared else {"object": deed.kind, key: deed.spot.point}
         step = Step(do=deed.do, colour=deed.colour).model_copy(update=what)

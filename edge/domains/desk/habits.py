@@ -19,7 +19,11 @@ Matrix = dict[str, dict[str, int]]
 
 
 class Habits:
-    def __init__(self, tree: ClassTree, matrix: Matrix, kind_of: Callable[[str], str | None]) -> None:
+    def __init__(
+        self, tree: ClassTree, matrix: Matrix, kind_of: Callable[[str], str | None], guess: bool = False
+    ) -> None:
+        """Only with `guess` is a spell named after one of the shipped activities."""
+        self._activities = tree.activities if guess else tree.own.activities
         self.matrix = {source: dict(row) for source, row in matrix.items()}
         """How often each object was the next one touched after each other."""
         self._tree, self._kind_of = tree, kind_of
@@ -74,6 +78,6 @@ class Habits:
         explained: Counter[str] = Counter()
         for pair, count in spell.items():
             lineages = [set(self._tree.lineage(self._kind_of(name))) for name in pair]
-            for activity, classes in self._tree.activities.items():
+            for activity, classes in self._activities.items():
                 explained[activity] += count * all(lineage.intersection(classes) for lineage in lineages)
         return next((name for name, count in explained.most_common(1) if 2 * count > spell.total()), None)

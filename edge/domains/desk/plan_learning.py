@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from edge.domains.desk.deeds import Deed, Spot
+from edge.domains.desk.deeds import Deed, Spot, Wording
 from edge.domains.desk.plan import MAX_STEPS, PLACES, Plan, Step
 from edge.errors import InputError
 from edge.geometry import Point
@@ -21,7 +21,7 @@ Takes = dict[int, tuple[int, Deed]]
 """One step: by demonstration, its position there and what was done."""
 
 
-def learn_plan(demonstrations: Sequence[Sequence[Deed]], name: str) -> Plan:
+def learn_plan(demonstrations: Sequence[Sequence[Deed]], name: str, wording: Wording = lambda deed: deed) -> Plan:
     lessons = [_steps_done(deeds) for deeds in demonstrations]
     if max(map(len, lessons)) > MAX_STEPS:
         raise InputError(f"A plan may have {MAX_STEPS} steps, and a demonstration has {max(map(len, lessons))}.")
@@ -30,6 +30,7 @@ def learn_plan(demonstrations: Sequence[Sequence[Deed]], name: str) -> Plan:
         _align(steps, number, lesson)
     steps.sort(key=lambda takes: fmean((place + 0.5) / len(lessons[n]) for n, (place, _) in takes.items()))
     pause = max((after.at - before.at for lesson in lessons for before, after in pairwise(lesson)), default=0)
+    steps = [{number: (place, wording(deed)) for number, (place, deed) in takes.items()} for takes in steps]
     written = [_step(index, steps, len(lessons)) for index in range(len(steps))]
     try:
         return Plan(name=name, patience_s=max(round(3 * pause), LEAST_PATIENCE_S), steps=written)

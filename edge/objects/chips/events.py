@@ -27,8 +27,6 @@ class ChipsEvent(Event):
     """The top chip's."""
     value: float | None = None
     """What the top chip is worth, if the config says."""
-    height_estimate: int | None = None
-    """Roughly how many chips. A camera overhead cannot count them."""
     x: Fraction
     y: Fraction
     hand: int | None = None
@@ -82,7 +80,6 @@ def _event(change: Kind, stack: Stack, frame: Frame) -> ChipsEvent:
         stack=stack.id,
         color=stack.color,
         value=stack.value,
-        height_estimate=stack.height,
         x=x,
         y=y,
         hand=stack.hand,

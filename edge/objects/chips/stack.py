@@ -6,15 +6,8 @@ from math import dist, hypot
 
 from edge.extraction.sight import Hand, Sight
 from edge.geometry import Box, Point
-from edge.objects.chips.net import Chip
 from edge.objects.chips.settings import Color
 
-THICKNESS = 0.17
-"""A chip's thickness, in radii."""
-FOCAL_LENGTH = 0.9
-"""A usual lens, in widths of the picture."""
-LEAST_SLANT = 0.2
-"""Nearer than this to straight below the camera, a stack shows too little of its side."""
 TRAIL_S, MOST_STEPS = 5.0, 60
 REACH = 2.2
 """How far from its fingers a hand can have moved chips, in half widths of its palm."""
@@ -30,8 +23,6 @@ class Stack:
     color: Color
     value: float | None
     """What the top chip is worth."""
-    height: int | None
-    """A rough estimate of the number of chips, or None where the camera cannot see the stack's side."""
     confidence: float
     since: float
     """When it was put down."""
@@ -47,12 +38,6 @@ class Stack:
     @property
     def box(self) -> Box:
         return Box.around(self.centre, self.radius)
-
-
-def estimate_height(chip: Chip, picture: Box) -> int | None:
-    """From how much of the stack's side shows, taking the camera to look straight down through a usual lens."""
-    slant = dist(chip.centre, picture.centre) / (FOCAL_LENGTH * max(picture.width, picture.height))
-    return None if slant < LEAST_SLANT else 1 + round(chip.lean / (THICKNESS * slant))
 
 
 class Trail:

@@ -18,7 +18,7 @@ from edge.objects.chips.net import JUDGE, SAME_CHIP, SCOUT, Chip, Mark, judge, s
 from edge.objects.chips.searches import Searches
 from edge.objects.chips.settings import ChipSettings
 from edge.objects.chips.spot import GONE, SURE, Finding, Spot
-from edge.objects.chips.stack import Stack, Trail, estimate_height
+from edge.objects.chips.stack import Stack, Trail
 
 MOST_LOOKS = 2
 BUDGET, LOOK_COST, SEARCH_COST, PIXEL_COST = 500, 500, 200, 0.055
@@ -167,7 +167,7 @@ class ChipTracker:
         if not self._agrees(spot, "new", frame.t):
             return None
         hand, at = self._trail.handler(chip.centre, spot.disturbed, frame.t)
-        spot.stack = Stack(next(self._ids), chip.centre, chip.radius, chip.color, None, None, 0, at, at, hand)
+        spot.stack = Stack(next(self._ids), chip.centre, chip.radius, chip.color, None, 0, at, at, hand)
         self.stacks.append(spot.stack)
         self._remember(spot, spot.stack, chip, sight)
         self._searches.learn_size([stack.radius for stack in self.stacks])
@@ -219,7 +219,6 @@ class ChipTracker:
         spot.centre, spot.radius, spot.face = chip.centre, chip.radius, Face.at(sight, chip.centre, chip.radius)
         stack.centre, stack.radius, stack.confidence = chip.centre, chip.radius, chip.confidence
         stack.color, stack.value = chip.color, self._values.get(chip.color)
-        stack.height = estimate_height(chip, sight.frame.box)
         self._probes = None
         self._settle(spot, stack)
 

@@ -75,7 +75,7 @@ class Table:
         self.show(rank, place, suit)
 
     def put(self, place, color="red", value=5):
-        self.stacks.append(Stack(next(self.ids), place, 22, color, value, 1, 0.999, self.t, self.t, None))
+        self.stacks.append(Stack(next(self.ids), place, 22, color, value, 0.999, self.t, self.t, None))
         self.wait(1)
 
     def said(self, *kinds):

@@ -89,7 +89,7 @@ def test_the_article_ahead_of_a_moving_hand_matters_more_than_the_one_just_behin
 
 
 def test_a_spell_of_work_is_summarised_from_its_transitions():
-    habits = Habits(TREE, {"keyboard": {"cup": 2}}, lambda name: name)
+    habits = Habits(TREE, {"keyboard": {"cup": 2}}, lambda name: name, guess=True)
     for t, name in enumerate(["keyboard", "mouse", "keyboard", "mouse", "cup"]):
         habits.touch(ContactEvent(t=t, object=name, hand=1, person=1, start=t, end=t + 0.5))
     assert habits.step(10) == []

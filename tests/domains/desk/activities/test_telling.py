@@ -20,7 +20,7 @@ EVERYDAY = {None, "reaching", "moving", "placing", "reachable", "movable", "plac
 
 
 def watch(frames, **settings):
-    analysis = Analysis(SceneSettings(**settings), Knowledge())
+    analysis = Analysis(SceneSettings(guesses=["activities", "classes"], **settings), Knowledge())
     return [event for frame in frames for event in analysis.step(frame)] + analysis.finish()
 
 
