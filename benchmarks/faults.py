@@ -10,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks._faults import delivery, disk, endurance, fuzz, sanitizer
+from benchmarks._faults import damage, delivery, disk, endurance, fuzz, sanitizer
 from benchmarks._rig.process import small_film
 from benchmarks._rig.site import Figures, Site
 from benchmarks._support import data, show
@@ -34,7 +34,9 @@ SCENARIOS = {
     "wrong_password": Scenario(delivery.wrong_password, 5),
     "absent": Scenario(delivery.absent, 100_000),
     "disk_full": Scenario(disk.full, 100),
+    "disk_full_stopped": Scenario(disk.full_and_stopped, 100),
     "disk_read_only": Scenario(disk.read_only, 100),
+    "damage": Scenario(damage.one_file, 15),
     "commands": Scenario(fuzz.commands, 10_000, FILM),
     "readers": Scenario(fuzz.readers, 2000, FILM),
     "sanitizer": Scenario(lambda site, _: sanitizer.sanitized(site.folder / "copy"), 1),

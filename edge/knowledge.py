@@ -8,12 +8,9 @@ from typing import Any, Self
 from edge.domains.blackjack import grammar
 from edge.domains.desk import classes, memory, plan
 from edge.domains.desk.activities import model as activities
-from edge.errors import InputError
 from edge.extraction import skin_file
-from edge.formats.stored import parse_stored
+from edge.formats.stored import parse_stored, read_stored
 from edge.objects.actions import library as action_library
-
-MAX_FILE_BYTES = 8 << 20
 
 
 def _read_shapes(data: bytes) -> Any:
@@ -52,11 +49,4 @@ class Knowledge:
 
 def read_model(path: Path, name: str = "") -> Any:
     """`name` is what such a file is called in the models folder, if this one is called something else."""
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"it is larger than {MAX_FILE_BYTES >> 20} MB")
-        return READERS[name or path.name](path.read_bytes())
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+    return read_stored(path, READERS[name or path.name])

@@ -154,5 +154,17 @@ def absent(site: Site, events: int) -> Figures:
     return {"events": events, **drops, "file_mb": round(size / 1e6, 1), "peak_rss_mb": round(peak), **figures}
 
 
+def unreported(site: Site, *devices: DeviceProcess) -> int:
+    """How many events of devices that have ended were neither delivered nor counted in a `dropped` event."""
+
+    def count() -> int:
+        missing = set(keys(event for device in devices for event in device.events)) - set(keys(site.listener.events))
+        return max(len(missing) - _reported(site), 0)
+
+    with suppress(TimeoutError):
+        until(lambda: not count(), "the report of drops", 20, pause=0.2)
+    return count()
+
+
 def _reported(site: Site) -> int:
     return sum(report["events"] for report in site.listener.of_type("dropped"))

@@ -6,7 +6,7 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from benchmarks._faults.delivery import await_alerts, tally
+from benchmarks._faults.delivery import await_alerts, tally, unreported
 from benchmarks._rig.site import NOISY, Figures, Site
 from benchmarks._rig.waiting import until
 
@@ -43,6 +43,28 @@ def full(site: Site, alerts: int) -> Figures:
     filler.unlink()
     until(lambda: not site.cable.ask("status")["warnings"], "the warning to clear", pause=0.2)
     return figures | tally(site)
+
+
+def full_and_stopped(site: Site, alerts: int) -> Figures:
+    """The device is stopped while the broker is away and the disk is full, which it still is at the next start."""
+    site.configure("[evidence]\nquota_mb = 0\n")
+    site.broker.stop()
+    (state := site.folder / "state").mkdir()
+    mount = _mounted("-t", "tmpfs", "-o", "size=8m", "card", state)
+    # This process keeps the mount alive between the device's starts, until its input is closed.
+    with subprocess.Popen([*mount, "sh", "-c", "echo; cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        assert holder.stdout
+        holder.stdout.readline()
+        inside = ["nsenter", f"--target={holder.pid}", "--user", "--mount", "--preserve-credentials", "--wd"]
+        await_alerts(device := site.launch(NOISY, inside), 1)
+        filler = Path(f"/proc/{holder.pid}/root{state}/filler")
+        with suppress(OSError):
+            filler.write_bytes(bytes(8 << 20))
+        await_alerts(device, alerts)
+        status = device.stop()
+        site.broker.start()
+        site.launch(NOISY, inside, EVENTS=0)
+        return {"status": status, **tally(site), "drops_unreported": unreported(site, device)}
 
 
 def read_only(site: Site, alerts: int) -> Figures:

@@ -26,6 +26,7 @@ WHY: dict[State, str] = {
     "dark": "The picture is too dark: the lights are off, or the lens is covered.",
     "blurred": "The picture has lost its focus. Clean the lens or focus it.",
 }
+UNCONFIRMED = "The stored view cannot be read, so the camera may have moved. Check the zones and confirm them."
 
 
 class HealthEvent(Event):
@@ -43,6 +44,8 @@ class Health:
     def __init__(self, zones: Sequence[Sequence[Point]], view: View | None = None) -> None:
         """A `view` that was stored with other zones is dropped: drawing zones confirms them."""
         self.state: State = "ok"
+        self.unconfirmed = False
+        """See `distrust`."""
         self._has_zones = bool(zones)
         digest = hashlib.sha256(repr(sorted(map(list, zones))).encode()).hexdigest()[:16]
         self._lookout = Lookout(digest, view)
@@ -73,7 +76,7 @@ class Health:
             return []
         self._due = frame.t + CHECK_S - 1e-3
         frozen = self._grain.frozen(frame)
-        finding = self._lookout.examine(frame)
+        finding = "moved" if self.unconfirmed else self._lookout.examine(frame)
         return self._weigh("frozen" if frozen and finding == "ok" else finding, frame.t)
 
     def idle(self, t: float) -> list[Event]:
@@ -91,9 +94,14 @@ class Health:
         if not self._findings and (finding := self._lookout.examine(frame)) != "ok":
             self._findings.append(finding)
 
+    def distrust(self) -> None:
+        """The reference view is lost, so the camera counts as moved until its zones are confirmed."""
+        self.unconfirmed = self._has_zones
+
     def confirm(self) -> None:
         """The zones are right for what the camera sees now."""
         self._lookout.start_again()
+        self.unconfirmed = False
         self._due = 0.0
 
     def _weigh(self, finding: State, t: float) -> list[Event]:
@@ -112,4 +120,5 @@ class Health:
 
     def _enter(self, state: State, t: float) -> list[Event]:
         changed, self.state = state != self.state, state
-        return [HealthEvent(t=t, state=state, why=WHY[state])] if changed else []
+        why = UNCONFIRMED if state == "moved" and self.unconfirmed else WHY[state]
+        return [HealthEvent(t=t, state=state, why=why)] if changed else []

@@ -4,9 +4,9 @@ import cmath
 from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from edge.errors import InputError
+from edge.formats.stored import parse_stored
 from edge.geometry import Array, Image, Point
 
 SIDE = 320
@@ -44,16 +44,12 @@ class View(BaseModel):
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         if len(self.luma) != self.width * self.height or not all(map(cmath.isfinite, self.drift)):
-            raise ValueError("damaged")
+            raise ValueError("its picture is damaged")
         return self
 
     @classmethod
     def parse(cls, data: bytes) -> Self:
-        try:
-            return cls.model_validate_json(data)
-        except ValidationError as error:
-            newer = error.errors()[0]["loc"] == ("version",)
-            raise InputError(f"The reference view is {'from a newer Catwalk' if newer else 'damaged'}.") from None
+        return parse_stored(data, cls, "reference view")
 
     def to_bytes(self) -> bytes:
         return self.model_dump_json().encode()

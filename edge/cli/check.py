@@ -6,8 +6,9 @@ import click
 
 from edge.camera.settings import source_name
 from edge.config.certificates import check_certificates
-from edge.config.load import load_config
+from edge.config.load import load_config, read_config_text
 from edge.config.masks import refuse_masks
+from edge.config.store import check_whole
 from edge.text import printable
 
 
@@ -18,6 +19,7 @@ from edge.text import printable
 def command(path: Path) -> None:
     """Validate a config, without touching a camera or a broker."""
     config = load_config(path)
+    check_whole(path, read_config_text(path), str(path))
     refuse_masks(config)
     check_certificates(config, path.absolute().parent)
     summary = {

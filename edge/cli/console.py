@@ -13,12 +13,12 @@ from edge.cli.broker_options import broker_options, to_broker
 from edge.cli.options import to_source
 from edge.config import edits
 from edge.config.load import read_config_text
-from edge.config.store import ConfigStore
+from edge.config.store import ConfigStore, check_whole
 from edge.console.links import KEEPALIVE_S, BrokerLink, Link, LocalLink
 from edge.device.device import Device
 from edge.errors import InputError
+from edge.formats.stored_files import replace_file
 from edge.link.tls import reveal
-from edge.storage import write_atomically
 
 PORT = 8470
 HOME = Path("~/.local/share/catwalk")
@@ -78,11 +78,10 @@ def _own_camera(source: Source, folder: Path) -> LocalLink:
         pass
     path = folder / "table.toml"
     text = read_config_text(path) if path.exists() else '[device]\nid = "camera"\n'
+    check_whole(path, text, str(path))
     named = reveal(source.absolute() if isinstance(source, Path) else source)
     try:
-        write_atomically(
-            path, edits.edit(ConfigStore(None).check(text, str(path)).text, {"camera.source": named}).encode()
-        )
+        replace_file(path, edits.edit(ConfigStore(None).check(text, str(path)).text, {"camera.source": named}).encode())
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
     click.echo(f"The camera's config is {path}", err=True)

@@ -1,9 +1,9 @@
-"""The config file of a running device, and three hidden files beside it.
+"""The config file of a running device, and the hidden files beside it.
 
 The file itself only ever holds a config that has proved itself. A change is written to `.NAME.trial` and renamed
 over the file when it is kept, so a power cut in between is a rollback. `.NAME.last-good` is a copy to start from
-when the file is damaged, and `.NAME.damaged` keeps a damaged file that a change has replaced. They are not in the
-state folder, since it is the config that says where that is.
+when the file is damaged, `.NAME.previous` is that copy from before the last edit by hand, and `.NAME.damaged` keeps
+a damaged file that a change has replaced. They are not in the state folder, since the config says where that is.
 """
 
 import logging
@@ -18,6 +18,7 @@ from edge.config.load import parse_config, read_config_text
 from edge.config.salvage import salvage
 from edge.config.schema import VERSION, Config
 from edge.errors import InputError
+from edge.formats.stored_files import beside, check_not_cut, expect_shorter, keep_last_good
 from edge.formats.toml import MAX_BYTES
 from edge.storage import remove_unfinished, sync_folder, write_atomically
 
@@ -31,6 +32,14 @@ log = logging.getLogger(__name__)
 class Version(NamedTuple):
     text: str
     config: Config
+
+
+def check_whole(path: Path, text: str, name: str) -> None:
+    """Raises InputError if a config that is valid as it stands may have lost its end."""
+    try:
+        check_not_cut(path.resolve(), text.encode())
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
 
 
 class ConfigStore:
@@ -78,6 +87,7 @@ class ConfigStore:
         """Raises OSError, and then the trial is still open."""
         if self.mode != "normal" and self._seen:
             write_atomically(self._beside("damaged"), self._seen)
+        expect_shorter(self._file, self.current.text.encode())
         self._beside("trial").replace(self._file)
         self.saved, self.trial, self.mode, self.fault = self.current, None, "normal", None
         self._seen = self.saved.text.encode()
@@ -92,7 +102,7 @@ class ConfigStore:
 
     def forget_the_past(self) -> None:
         """Raises OSError."""
-        for file in (self._beside("damaged"), *self._file.parent.glob(f".*{HELD}")):
+        for file in (self._beside("damaged"), self._beside("previous"), *self._file.parent.glob(f".*{HELD}")):
             file.unlink(missing_ok=True)
 
     @property
@@ -102,7 +112,7 @@ class ConfigStore:
         return self._path
 
     def _beside(self, suffix: str) -> Path:
-        return self._file.with_name(f".{self._file.name}.{suffix}")
+        return beside(self._file, suffix)
 
     def _raw(self) -> bytes | None:
         with suppress(OSError, InputError), self._file.open("rb") as file:
@@ -120,8 +130,10 @@ class ConfigStore:
     def _load(self, may_be_blank: bool) -> None:
         try:
             version = self._read(self._file)
-            if not version.text and (last := self._other("last-good")) and last.text:
-                raise InputError(f"{self._name} is empty.")
+            if (last := self._other("last-good")) and last.text != version.text:
+                check_whole(self._file, version.text, self._name)
+                with suppress(OSError):
+                    write_atomically(self._beside("previous"), last.text.encode())
             self.saved = version
             self._copy_as_last_good()
         except InputError as error:
@@ -148,9 +160,7 @@ class ConfigStore:
             remove_unfinished(self._file.parent)
 
     def _copy_as_last_good(self) -> None:
-        copy, text = self._beside("last-good"), self.saved.text.encode()
         try:
-            if not copy.exists() or copy.read_bytes() != text:
-                write_atomically(copy, text)
+            keep_last_good(self._file, self.saved.text.encode())
         except OSError as error:
             log.info("No copy of the config is kept: %s.", error.strerror)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from edge.errors import InputError
+from edge.formats.stored import check_version
 
 VERSION = 1
 Fields = dict[str, Any]
@@ -60,7 +61,6 @@ def open_database(folder: Path) -> sqlite3.Connection:
             db.executescript(SCHEMA)
     except (OSError, sqlite3.Error) as error:
         raise InputError(f"Cannot open {path}: {getattr(error, 'strerror', error)}.") from None
-    if version > VERSION:
-        raise InputError(f"{path} is in a newer format than version {VERSION}, which this Catwalk reads. Upgrade it.")
+    check_version(version, VERSION, str(path))
     db.row_factory = sqlite3.Row
     return db

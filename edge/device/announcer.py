@@ -8,12 +8,11 @@ from collections.abc import Callable
 
 from edge.envelope import Message, Stamper
 from edge.events import Alert, Event
-from edge.link.outbox import Outbox, Parcel
+from edge.link.outbox import Outbox, QueuedEvent
 
 MAX_WAITING = 5000
 """Events held for a disk, or a reader of standard output, that has stalled. Alerts get twice the room."""
 TICK_S = 0.25
-CLOSING_S = 5.0
 
 log = logging.getLogger(__name__)
 
@@ -43,11 +42,18 @@ class Announcer:
                 self._dropped[isinstance(event, Alert)] += 1
         return message
 
-    def close(self) -> None:
+    def stop_storing(self) -> None:
+        """Returns when all that was announced is in the outbox."""
         with self._changed:
             self._closing = True
             self._changed.notify()
-        self._threads[0].join(CLOSING_S)
+        self._threads[0].join()
+
+    def close(self, last: Event | None = None) -> None:
+        """`last` is only shown."""
+        if last:
+            self._to_show.put(self.stamper.stamp(last))
+        self._to_show.put(None)
         self._threads[1].join(1)
 
     def _store(self) -> None:
@@ -60,13 +66,12 @@ class Announcer:
             if dropped:
                 self._outbox.count_drops(dropped[False], dropped[True])
             self._pass_on(batch)
-        self._to_show.put(None)
 
     def _pass_on(self, batch: list[Message]) -> None:
         bound = (message for message in batch if self.has_broker or isinstance(message.event, Alert))
         self._outbox.add(
             [
-                Parcel(message.event.type, message.envelope.boot, message.envelope.seq, message.json())
+                QueuedEvent(message.event.type, message.envelope.boot, message.envelope.seq, message.json())
                 for message in bound
                 if message.envelope.seq
             ]

@@ -167,18 +167,12 @@ class Controls:
 
     @_do.register
     def _install(self, command: commands.Install, origin: Origin) -> Reply:
-        READERS[_model_name(command.name)](command.data)
-        return self._replace_model(command.name, command.data)
+        self._parts.watch.use_model(_model_name(command.name), command.data)
+        return {}
 
     @_do.register
     def _uninstall(self, command: commands.Uninstall, origin: Origin) -> Reply:
-        return self._replace_model(_model_name(command.name), None)
-
-    def _replace_model(self, name: str, data: bytes | None) -> Reply:
-        parts = self._parts
-        parts.watch.save_learned()
-        parts.memory.remove(name) if data is None else parts.memory.put(name, data)
-        parts.watch.use_scene(parts.config.scene)
+        self._parts.watch.use_model(_model_name(command.name), None)
         return {}
 
     @_do.register

@@ -11,9 +11,13 @@ from edge.device.changes import Changes
 from edge.device.controls import Controls
 from edge.device.parts import Ending, Parts
 from edge.device.upkeep import Upkeep
+from edge.device.view_store import VIEW
 from edge.device.watch import OpenCamera
 from edge.envelope import Message
+from edge.formats.stored_files import erase
+from edge.link.alert_journal import JOURNAL
 from edge.link.dispatcher import Dispatcher, Repeats, Reply, failure
+from edge.link.events import DroppedEvent
 from edge.link.session import Post
 from edge.link.settings import SerialSettings
 
@@ -65,20 +69,32 @@ class Device:
                 self.end("restart")
             if until():
                 self.end("stop")
-        self._close()
+        alerts_lost = self._close()
         if parts.ending == "reset":
             self._erase()
-        return parts.ending
+        return "failure" if alerts_lost and parts.ending == "stop" else parts.ending
 
-    def _close(self) -> None:
-        parts = self.parts
+    def _close(self) -> int:
+        """Returns how many alerts end with the process."""
+        parts, t = self.parts, self.parts.watch.now()
         self._upkeep.close()
-        parts.watch.close()
-        parts.announcer.close()
+        try:
+            parts.watch.close()
+        except Exception:
+            log.exception("The analysis failed as it ended.")
+        parts.announcer.stop_storing()
         parts.courier.close()
-        parts.outbox.close()
+        loss = parts.outbox.close()
+        if lost := loss.events or loss.alerts:
+            log.error(
+                "Lost, since the disk cannot be written: %d alerts and %d other events.", loss.alerts, loss.events
+            )
+        unrecorded = lost and not loss.recorded
+        parts.announcer.close(DroppedEvent(t=t, events=loss.events, alerts=loss.alerts) if unrecorded else None)
+        self._upkeep.save_all()
         for port in parts.ports:
             port.close()
+        return loss.alerts
 
     def _erase(self) -> None:
         """The config goes last: after a power cut the device can still be reached, and reset again."""
@@ -86,8 +102,10 @@ class Device:
         try:
             parts.evidence.clear()
             parts.memory.erase()
-            for file in (*parts.folder.glob("outbox.db*"), parts.folder / REPEATS):
+            for file in (*parts.folder.glob("outbox.db*"), *parts.folder.glob(f"{JOURNAL}*")):
                 file.unlink(missing_ok=True)
+            for name in (VIEW, REPEATS):
+                erase(parts.folder / name)
             parts.store.keep()
             parts.store.forget_the_past()
         except OSError as error:

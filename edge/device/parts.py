@@ -8,9 +8,11 @@ from typing import Literal
 from edge.config.schema import Config
 from edge.config.store import ConfigStore
 from edge.device.announcer import Announcer
-from edge.device.memory import Memory
+from edge.device.model_store import ModelStore
+from edge.device.view_store import ViewStore
 from edge.device.watch import OpenCamera, Watch
 from edge.envelope import Message
+from edge.formats.stored_files import StoredFiles
 from edge.link.connection import Broker
 from edge.link.courier import Courier
 from edge.link.evidence.store import EvidenceStore
@@ -54,17 +56,20 @@ class Parts:
         self.lock = threading.RLock()
         """Held while the config, or the models on disk, are being changed."""
         self.folder = config.device.state_dir
-        self.floor = TimeFloor(self.folder / "clock.json")
-        self.outbox = Outbox(self.folder / "outbox.db", int(config.outbox.quota_mb * MEGABYTE))
-        self.memory = Memory(self.folder)
+        self.files = StoredFiles()
+        """All in the state folder but the models."""
+        self.outbox = Outbox(self.folder / "outbox.db", int(config.outbox.quota_mb * MEGABYTE), self.files)
         with suppress(OSError):
             remove_unfinished(self.folder)
-            remove_unfinished(self.memory.models)
+            remove_unfinished(self.folder / "models")
+        self.floor = TimeFloor(self.folder / "clock.json", self.files)
+        self.memory = ModelStore(self.folder / "models")
         self.inbox = Inbox()
         self.courier = Courier(self.outbox, self.inbox.offer)
         self.announcer = Announcer(config.device.id, self.outbox, self.courier.wake, show)
-        self.evidence = EvidenceStore(self.folder / "evidence", config.evidence)
-        self.watch = Watch(config.scene, self.memory, self.evidence, self.announcer.announce, open_camera)
+        self.evidence = EvidenceStore(self.folder / "evidence", config.evidence, self.files)
+        views = ViewStore(self.folder, self.files)
+        self.watch = Watch(config.scene, self.memory, views, self.evidence, self.announcer.announce, open_camera)
         self.serial, self.gadget = self.ports = SerialPort(), SerialPort()
         """A board answers on its USB device port too, unless the config names a port."""
         self._spare_gadget = gadget
@@ -111,8 +116,6 @@ class Parts:
 
     def _use_eyes(self, old: Config, new: Config) -> None:
         if old.scene != new.scene:
-            with suppress(OSError):
-                self.watch.save_learned()
             self.watch.use_scene(new.scene)
         wanted = self.store.mode != "safe"
         if wanted != bool(self.watch.camera) or old.camera != new.camera:

@@ -54,6 +54,8 @@ class Upkeep:
     def close(self) -> None:
         self._closing.set()
         self._thread.join(5)
+
+    def save_all(self) -> None:
         for save in (self._parts.watch.save_view, self._parts.watch.save_learned, self._parts.floor.save):
             self._try(save)
 
@@ -107,11 +109,12 @@ class Upkeep:
 
     def _warn(self) -> None:
         parts = self._parts
+        disk = parts.outbox.fault or self._low_disk(), parts.outbox.loss, parts.files.fault
         troubles: dict[Trouble, str | None] = {
-            "disk": parts.outbox.fault or self._low_disk(),
+            "disk": "; ".join(filter(None, disk)) or None,
             "config": parts.store.fault,
             "certificate": self._expiring(),
-            "models": parts.memory.fault,
+            "models": parts.memory.files.fault,
             "analysis": parts.watch.crash,
             "board": self._board_strain(),
             "identity": parts.courier.rivals.warning,

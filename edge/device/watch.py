@@ -9,12 +9,14 @@ from edge.appliance import Appliance
 from edge.camera.frame import Frame
 from edge.camera.live import LiveCamera
 from edge.camera.settings import CameraSettings
-from edge.device.memory import Memory
+from edge.device.model_store import ModelStore
 from edge.device.seen import Seen, seen
+from edge.device.view_store import ViewStore
 from edge.domains.settings import SceneSettings
 from edge.envelope import Message
 from edge.errors import InputError
 from edge.events import Alert, Event
+from edge.knowledge import READERS
 from edge.link.evidence.recorder import Recorder
 from edge.link.evidence.store import EvidenceStore
 from edge.pause import pause
@@ -31,7 +33,8 @@ class Watch:
     def __init__(
         self,
         scene: SceneSettings,
-        memory: Memory,
+        models: ModelStore,
+        views: ViewStore,
         evidence: EvidenceStore,
         announce: Callable[[Event], Message],
         open_camera: OpenCamera | None = None,
@@ -41,9 +44,11 @@ class Watch:
         self.frames = 0
         self.crash: str | None = None
         """The last error that the analysis had to be restarted for."""
-        self._memory, self._evidence, self._announce = memory, evidence, announce
-        self._scene, self._knowledge = scene, memory.knowledge()
-        self._appliance = Appliance(scene, self._knowledge, view=memory.view())
+        self._models, self._views, self._evidence, self._announce = models, views, evidence, announce
+        self._scene = scene
+        self._appliance = Appliance(scene, models.knowledge, view=views.view)
+        if views.lost:
+            self._appliance.health.distrust()
         self._recorder = Recorder(evidence, self._report)
         self._open_camera = open_camera or LiveCamera
         self._finished = False
@@ -101,8 +106,21 @@ class Watch:
             self._renew()
         pause(RECOVERY_S)
 
-    def _renew(self) -> None:
-        self._appliance = Appliance(self._scene, self._knowledge, view=self._appliance.health.view)
+    def _collect(self) -> None:
+        """Hands what the analysis has learned to its owner. After a crash it may be past saying."""
+        try:
+            self._models.learn(self._appliance.analysis.learned())
+        except Exception:
+            log.exception("What the analysis has learned lately cannot be kept.")
+
+    def _renew(self, change: Callable[[], None] = lambda: None) -> None:
+        """The only way from one analysis to the next. `change` comes between them."""
+        health, zones = self._appliance.health, self._scene.zones
+        self._collect()
+        change()
+        self._appliance = Appliance(self._scene, self._models.knowledge, view=health.view)
+        if health.unconfirmed and zones == self._scene.zones:
+            self._appliance.health.distrust()
 
     @contextmanager
     def _between_frames(self) -> Iterator[None]:
@@ -114,12 +132,21 @@ class Watch:
             self._lock.release()
 
     def use_scene(self, scene: SceneSettings) -> None:
-        """Starts the analysis afresh, with the models that are now on disk."""
-        knowledge = self._memory.knowledge()
+        """Starts the analysis afresh, with any models that have been put on the disk meanwhile."""
+        self._models.reload()
+        self._start_afresh(lambda: setattr(self, "_scene", scene))
+
+    def use_model(self, name: str, data: bytes | None) -> None:
+        """None goes back to the shipped one. Raises InputError or OSError."""
+        model = None if data is None else READERS[name](data)
+        self._models.store(name, data)
+        self._start_afresh(lambda: self._models.use(name, model))
+
+    def _start_afresh(self, change: Callable[[], None]) -> None:
         with self._between_frames():
             self._publish([] if self._finished else self._appliance.finish())
-            self._scene, self._knowledge, self.crash = scene, knowledge, None
-            self._renew()
+            self.crash = None
+            self._renew(change)
 
     def use_camera(self, settings: CameraSettings | None) -> None:
         self.close()
@@ -140,19 +167,18 @@ class Watch:
             self._appliance.analysis.relearn()
         with suppress(OSError):
             self.save_learned()
-        self._knowledge = self._memory.knowledge()
 
     def confirm_view(self) -> None:
         with self._between_frames():
             self._appliance.confirm_view()
 
     def save_view(self) -> None:
-        self._memory.save_view(self._appliance.health.view)
+        self._views.save(self._appliance.health)
 
     def save_learned(self) -> None:
         with self._between_frames():
-            learned = self._appliance.analysis.learned()
-        self._memory.save_learned(learned)
+            self._collect()
+        self._models.save()
 
     def close(self) -> None:
         with self._between_frames():

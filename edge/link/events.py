@@ -27,7 +27,7 @@ class Vitals(Record):
     outbox: int
     """Events that the broker has not acknowledged."""
     dropped: int
-    """Events ever given up for lack of room."""
+    """Events ever given up for lack of room, or lost to a failing disk."""
 
 
 class HeartbeatEvent(Event, Vitals):
@@ -37,7 +37,7 @@ class HeartbeatEvent(Event, Vitals):
 
 
 class DroppedEvent(Event):
-    """Events were given up for lack of room. It accounts for gaps in `seq`."""
+    """Events were given up for lack of room, or lost to a failing disk. It accounts for gaps in `seq`."""
 
     type: str = "dropped"
     events: int

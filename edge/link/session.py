@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from edge.link.connection import Connection
+from edge.link.event_table import Entry, Rank
 from edge.link.outbox import Outbox
-from edge.link.spool import Entry, Rank
 from edge.link.topics import Topics
 
 PROBE_S = 1.0

@@ -1,16 +1,26 @@
 """A time that is known to have passed, for boards that have no clock battery."""
 
-import json
 import time
-from contextlib import suppress
 from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from edge.envelope import clock_synchronised
-from edge.storage import write_atomically
+from edge.formats.stored import Stored, parse_stored
+from edge.formats.stored_files import StoredFiles
 
-VERSION = 1
 WRITTEN = 1_767_225_600
 """1 January 2026. No clock that is right can be earlier than this code."""
+
+
+class ClockFile(Stored):
+    version: Literal[1] = 1
+    time: Annotated[float, Field(ge=0)]
+
+
+def _parse(data: bytes) -> ClockFile:
+    return parse_stored(data, ClockFile, "clock file")
 
 
 class TimeFloor:
@@ -19,15 +29,10 @@ class TimeFloor:
     So a clock that leaps ahead by mistake cannot make every certificate look expired for good.
     """
 
-    def __init__(self, path: Path | None = None) -> None:
-        self._path = path
-        self._at_zero = self._stored() - time.monotonic()
-
-    def _stored(self) -> float:
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            if self._path and (stored := json.loads(self._path.read_bytes()))["version"] == VERSION:
-                return max(WRITTEN, float(stored["time"]))
-        return WRITTEN
+    def __init__(self, path: Path | None = None, files: StoredFiles | None = None) -> None:
+        self._path, self._files = path, files or StoredFiles()
+        stored = path and self._files.read(path, _parse, "going by the clock alone")
+        self._at_zero = max(WRITTEN, stored.time if stored else 0) - time.monotonic()
 
     def trusts_clock(self) -> bool:
         return clock_synchronised() and time.time() >= WRITTEN
@@ -43,4 +48,4 @@ class TimeFloor:
     def save(self) -> None:
         """Raises OSError."""
         if self._path:
-            write_atomically(self._path, json.dumps({"version": VERSION, "time": int(self._floor())}).encode())
+            self._files.write(self._path, ClockFile(time=int(self._floor())).dump())

@@ -176,7 +176,7 @@ def test_without_zones_a_new_view_is_accepted():
 def test_a_damaged_or_newer_view_is_refused(camera):
     stored = camera.health.view.to_bytes()
     for data in (b"", stored[:-50], stored.replace(b'"width":320', b'"width":300')):
-        with pytest.raises(InputError, match="damaged"):
+        with pytest.raises(InputError, match="Not a valid reference view"):
             View.parse(data)
     with pytest.raises(InputError, match="newer"):
         View.parse(stored.replace(b'"version":1', b'"version":2'))

@@ -158,6 +158,30 @@ def test_a_damaged_file_starts_the_last_good_config(path, damage):
     assert (store.mode, store.current.text) == ("last_good", TEXT)
 
 
+def test_a_file_cut_anywhere_starts_the_last_good_config_and_leaves_it(path):
+    ConfigStore(path)
+    for end in range(0, len(TEXT) - 1, 3):
+        path.write_text(TEXT[:end])
+        assert (ConfigStore(path).mode, ConfigStore(path).current.text) == ("last_good", TEXT), end
+    path.write_text(TEXT[: TEXT.index("[[scene")])
+    assert "cut short" in ConfigStore(path).fault
+
+
+def test_an_end_that_was_removed_on_purpose(path):
+    ConfigStore(path)
+    path.write_text(shorter := TEXT[: TEXT.index("[serial]")] + "# No cable here.\n")
+    assert ConfigStore(path).current.text == shorter
+    assert path.with_name(".table.toml.previous").read_text() == TEXT
+
+
+def test_a_change_that_removes_the_end_is_no_cut_even_if_the_disk_then_fails(path, monkeypatch):
+    store = ConfigStore(path)
+    store.begin(store.check(shorter := TEXT[: TEXT.index("[serial]")]))
+    monkeypatch.setattr(store, "_copy_as_last_good", lambda: None)
+    store.keep()
+    assert ConfigStore(path).current.text == shorter
+
+
 def test_safe_mode_keeps_what_it_can_and_the_damaged_file(path):
     damaged = TEXT.replace('password = "broker-secret"', 'password = "broker-secret"\nkeepalive = 5')
     path.write_text(damaged)

@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from benchmarks._faults import delivery, disk, endurance, fuzz
+from benchmarks._faults import damage, delivery, disk, endurance, fuzz
 from benchmarks._rig.process import small_film
-from benchmarks._rig.site import Site, faketime
+from benchmarks._rig.site import NOISY, Site, faketime
 from benchmarks._rig.waiting import until
 
 
@@ -48,6 +48,30 @@ def test_a_failing_disk(site, scenario):
     figures = scenario(site, 3)
     assert_delivered(figures)
     assert figures["says_so"]
+
+
+def test_a_full_disk_keeps_its_alerts_through_a_stop(site):
+    if not disk.can_mount(site.folder):
+        pytest.skip("user namespaces are not allowed here")
+    figures = disk.full_and_stopped(site, 3)
+    assert_delivered(figures)
+    assert (figures["status"], figures["drops_unreported"]) == (0, 0)
+
+
+def test_alerts_that_no_disk_would_take_are_counted_at_the_end(site):
+    site.configure()
+    site.broker.stop()
+    (site.folder / "state").write_text("not a folder")
+    delivery.await_alerts(device := site.launch(NOISY), 2)
+    assert device.stop() == 1
+    assert device.events[-1]["alerts"] == len(device.of_type("alert"))
+    assert f"{device.events[-1]['alerts']} alerts" in device.log
+
+
+def test_an_outbox_that_is_cut_in_half(site):
+    figures = damage.one_file(site, 1)
+    assert_delivered(figures)
+    assert (figures["drops_unreported"], figures["damage_unreported"]) == (0, 0)
 
 
 def test_malformed_commands(site):

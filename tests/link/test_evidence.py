@@ -1,5 +1,6 @@
 import errno
 import hashlib
+import json
 import os
 import queue
 import shutil
@@ -12,12 +13,14 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmarks._faults.damage import DAMAGES
 from benchmarks._webcam import encode, save_mjpeg
 from edge.camera.frame import Frame
 from edge.camera.source import open_source
 from edge.envelope import Stamper
 from edge.errors import InputError
 from edge.events import Alert
+from edge.formats.stored_files import StoredFiles
 from edge.link.evidence import recorder, reel
 from edge.link.evidence.recorder import Recorder
 from edge.link.evidence.reel import Reel
@@ -186,10 +189,35 @@ def test_a_read_only_disk_is_reported_and_recovered_from(tmp_path, monkeypatch):
 
 def test_opening_clears_unfinished_evidence_and_spares_newer(tmp_path):
     whole, unfinished, newer = (tmp_path / "evidence" / save(opened(tmp_path))[0].id for _ in range(3))
-    (unfinished / "evidence.json").unlink()
-    (newer / "evidence.json").write_text((newer / "evidence.json").read_text().replace('"version":1', '"version":2'))
+    for file in unfinished.iterdir():
+        file.rename(unfinished / "before.jpg")
+    (newer / "evidence.json").write_text(text := '{"version":2}')
     assert [item.id for item in opened(tmp_path).list()] == [whole.name]
-    assert (unfinished.exists(), newer.exists()) == (False, True)
+    assert (unfinished.exists(), (newer / "evidence.json").read_text()) == (False, text)
+
+
+@pytest.mark.parametrize("damage", ["cut in half", "zeroed", "emptied", "deleted"])
+def test_a_damaged_manifest_hides_nothing(tmp_path, damage):
+    item, _ = save(opened(tmp_path))
+    DAMAGES[damage](tmp_path / "evidence" / item.id / "evidence.json")
+    store = EvidenceStore(tmp_path / "evidence", EvidenceSettings(), files := StoredFiles())
+    assert (store.list(), "evidence.json" in files.fault) == ([item], True)
+    assert json.loads((tmp_path / "evidence" / item.id / "evidence.json").read_text())["rule"] == item.rule
+
+
+def test_evidence_is_listed_from_its_files_when_both_manifests_are_lost(tmp_path):
+    item, _ = save(opened(tmp_path))
+    for manifest in (tmp_path / "evidence" / item.id).glob("*evidence.json*"):
+        DAMAGES["cut in half"](manifest)
+    (found,) = opened(tmp_path).list()
+    assert (found.id, found.files, found.rule) == (item.id, item.files, None)
+
+
+def test_a_clip_that_is_cut_short_is_reported(tmp_path):
+    item, _ = save(opened(tmp_path))
+    DAMAGES["cut in half"](tmp_path / "evidence" / item.id / "clip.mp4")
+    EvidenceStore(tmp_path / "evidence", EvidenceSettings(), files := StoredFiles())
+    assert "clip.mp4 is missing or cut short" in files.fault
 
 
 def test_only_listed_files_can_be_read(tmp_path):

@@ -2,31 +2,31 @@
 
 import errno
 import hashlib
-import logging
 import os
 import shutil
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from edge.envelope import Message
 from edge.errors import InputError
 from edge.events import Record, Seconds
+from edge.formats.stored import parse_stored
+from edge.formats.stored_files import StoredFiles
 from edge.link.evidence.settings import EvidenceSettings
 from edge.storage import sync_folder, write_atomically
 
-log = logging.getLogger(__name__)
-
 MANIFEST = "evidence.json"
+FileName = Literal["before.jpg", "after.jpg", "clip.mp4"]
 RESERVE_BYTES = 16_000_000
 """Left free on the disk, because the alerts themselves matter more than their pictures."""
 
 
 class EvidenceFile(Record):
-    name: Literal["before.jpg", "after.jpg", "clip.mp4"]
+    name: FileName
     bytes: Annotated[int, Field(ge=0)]
     sha256: str
 
@@ -37,12 +37,13 @@ class Evidence(Record):
     """The alert's `boot` and `seq`, joined by a dash."""
     number: int
     """Its place in the order of saving, which the device's clock cannot be trusted to give."""
-    rule: str
-    seat: int | None
-    at: Seconds
-    t: Seconds
-    time: Seconds
-    start: Seconds
+    rule: str | None = None
+    """Null, like the seat and the times, if both copies of the manifest were lost."""
+    seat: int | None = None
+    at: Seconds | None = None
+    t: Seconds | None = None
+    time: Seconds | None = None
+    start: Seconds | None = None
     """The clip's first frame, on the clock of `at` and `t`."""
     files: list[EvidenceFile]
     copied: bool = False
@@ -59,13 +60,13 @@ def evidence_id(alert: Message) -> str:
 class EvidenceStore:
     """Safe to use from several threads. It opens even on a disk that cannot be written or read."""
 
-    def __init__(self, folder: Path, settings: EvidenceSettings) -> None:
+    def __init__(self, folder: Path, settings: EvidenceSettings, files: StoredFiles | None = None) -> None:
         self.settings = settings
-        self._folder = folder
+        self._folder, self._files = folder, files or StoredFiles()
         self._lock = threading.RLock()
         self._items: dict[str, Evidence] = {}
         with suppress(OSError):
-            found = filter(None, map(_load, list(folder.iterdir())))
+            found = filter(None, map(self._load, [each for each in folder.iterdir() if each.is_dir()]))
             self._items = {item.id: item for item in sorted(found, key=lambda item: item.number)}
 
     def list(self) -> list[Evidence]:
@@ -92,7 +93,7 @@ class EvidenceStore:
             self._items[id] = item = self._find(id).model_copy(update={"copied": True})
             # If the mark is not stored, the evidence is only kept longer.
             with suppress(OSError):
-                write_atomically(self._folder / id / MANIFEST, item.model_dump_json().encode())
+                self._write_manifest(item)
 
     def clear(self) -> None:
         with self._lock:
@@ -118,27 +119,49 @@ class EvidenceStore:
 
     def _describe(self, alert: Message, start: float, files: dict[str, bytes]) -> Evidence:
         number = 1 + max((item.number for item in self._items.values()), default=0)
-        listing = [
-            {"name": n, "bytes": len(data), "sha256": hashlib.sha256(data).hexdigest()} for n, data in files.items()
-        ]
         own = {
             "id": evidence_id(alert),
             "number": number,
             "time": alert.envelope.time,
             "start": start,
-            "files": listing,
+            "files": _listing(files),
         }
         return Evidence.model_validate(alert.event.model_dump(include={"rule", "seat", "at", "t"}) | own)
 
     def _write(self, item: Evidence, files: dict[str, bytes]) -> None:
         """The manifest comes last, so a folder that has one is whole."""
         try:
-            for name, data in (files | {MANIFEST: item.model_dump_json().encode()}).items():
+            for name, data in files.items():
                 write_atomically(self._folder / item.id / name, data)
+            self._write_manifest(item)
             sync_folder(self._folder)
         except OSError:
             shutil.rmtree(self._folder / item.id, ignore_errors=True)
             raise
+
+    def _write_manifest(self, item: Evidence) -> None:
+        self._files.write(self._folder / item.id / MANIFEST, item.model_dump_json().encode())
+
+    def _load(self, folder: Path) -> Evidence | None:
+        """Clears away a folder that a power cut left unfinished. One from a newer Catwalk is left alone."""
+        item = self._files.read(folder / MANIFEST, _parse, "so its alert's rule and times are not listed")
+        state = self._files.state_of(folder / MANIFEST)
+        if state == "newer":
+            return None
+        if item:
+            item = item.model_copy(update={"id": folder.name})
+        elif state or all((folder / name).exists() for name in get_args(FileName)):
+            item = Evidence(id=folder.name, number=0, files=_listing(_readable(folder)))
+        else:
+            shutil.rmtree(folder, ignore_errors=True)
+            return None
+        if state or not (folder / MANIFEST).exists():
+            with suppress(OSError):
+                self._write_manifest(item)
+        for file in item.files:
+            if _size(path := folder / file.name) != file.bytes:
+                self._files.notice(path, f"{path} is missing or cut short")
+        return item
 
     def _free_disk(self, size: int) -> None:
         """A disk that something else has filled costs only evidence that has been copied."""
@@ -161,18 +184,30 @@ class EvidenceStore:
     def _remove(self, item: Evidence) -> None:
         del self._items[item.id]
         with suppress(OSError):
-            (self._folder / item.id / MANIFEST).unlink()
+            self._files.remove(self._folder / item.id / MANIFEST)
         shutil.rmtree(self._folder / item.id, ignore_errors=True)
 
 
-def _load(folder: Path) -> Evidence | None:
-    """Clears away a folder that a power cut left unfinished. One that cannot be understood is left alone."""
-    try:
-        item = Evidence.model_validate_json((folder / MANIFEST).read_bytes())
-    except FileNotFoundError:
-        shutil.rmtree(folder, ignore_errors=True)
-    except (OSError, ValidationError):
-        log.warning("The evidence in %s is damaged or from a newer Catwalk, and is not listed.", folder)
-    else:
-        return item.model_copy(update={"id": folder.name})
+def _parse(data: bytes) -> Evidence:
+    return parse_stored(data, Evidence, "list of evidence")
+
+
+def _listing(files: dict[str, bytes]) -> list[EvidenceFile]:
+    return [
+        EvidenceFile.model_validate({"name": name, "bytes": len(data), "sha256": hashlib.sha256(data).hexdigest()})
+        for name, data in files.items()
+    ]
+
+
+def _readable(folder: Path) -> dict[str, bytes]:
+    files = {}
+    for name in get_args(FileName):
+        with suppress(OSError):
+            files[name] = (folder / name).read_bytes()
+    return files
+
+
+def _size(path: Path) -> int | None:
+    with suppress(OSError):
+        return path.stat().st_size
     return None

@@ -1,5 +1,6 @@
 """One SQLite table of events, on disk or in memory. Nothing here commits, locks or recovers: see the outbox."""
 
+import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -7,9 +8,13 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from edge.errors import InputError
+from edge.formats.stored import check_version
 
 VERSION = 1
+MAX_VERSION = 255
+"""A higher number in a file is damage."""
+WAL_FORMAT = 2
+"""With more than this in byte 18 of a file, SQLite takes it for read-only."""
 ROW_BYTES = 80
 """What a row and its index entry take beside the payload."""
 SCHEMA = f"""
@@ -28,10 +33,20 @@ END;
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
+UNSOUND = """
+SELECT count(*) FROM events WHERE NOT (
+    typeof(seq) = 'integer' AND typeof(payload) = 'blob' AND rank IN (0, 1, 2) AND json_valid(CAST(payload AS TEXT))
+    AND json_array(type, boot, seq) IS json_extract(CAST(payload AS TEXT), '$.type', '$.boot', '$.seq')
+)
+"""
+
+
+class DamagedError(sqlite3.DatabaseError):
+    """Damage that SQLite itself does not raise an error for."""
 
 
 class Rank(IntEnum):
-    """The order in which a full spool gives entries up."""
+    """The order in which a full table gives entries up."""
 
     ROUTINE = 0
     DELIVERED = 1
@@ -54,8 +69,15 @@ class Tally(NamedTuple):
     unreported: int
 
 
-class Spool:
+def _write_version(path: Path) -> int:
+    with path.open("rb") as file:
+        return int.from_bytes(file.read(19)[18:])
+
+
+class EventTable:
     def __init__(self, path: Path | None = None) -> None:
+        if path and _write_version(path) > WAL_FORMAT:
+            raise DamagedError("its header is damaged")
         self.read_only = path is not None and path.exists() and not os.access(path, os.W_OK)
         # A lock cannot be had on a read-only disk, but the backlog there must still be delivered.
         options = "?mode=ro&vfs=unix-none" if self.read_only else ""
@@ -71,8 +93,10 @@ class Spool:
         # An exclusive lock keeps a second process out, and needs no shared-memory file on a full disk.
         self.db.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY")
         version = self._number("PRAGMA user_version")
-        if version > VERSION:
-            raise InputError(f"{path} was written by a newer Catwalk (format {version}; this one reads {VERSION}).")
+        if not 0 <= version <= MAX_VERSION:
+            raise DamagedError("its header is damaged")
+        check_version(version, VERSION, str(path))
+        self.is_new = not version
         if not version:
             self.db.executescript(SCHEMA)
         self.db.executescript(
@@ -84,6 +108,15 @@ class Spool:
 
     def _select(self, clauses: str, *values: object) -> Iterator[Entry]:
         return map(Entry._make, self.db.execute(f"SELECT * FROM events {clauses}", values))
+
+    def check(self) -> None:
+        """Reads it all, since SQLite keeps no checksums. Raises sqlite3.Error."""
+        whole = self.db.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]
+        counts = [self._number("SELECT count(*) FROM events WHERE rank = ?", rank) for rank in Rank]
+        tallies = self.tally()
+        adds_up = counts == [each.entries for each in tallies] and {type(n) for each in tallies for n in each} == {int}
+        if not (whole and adds_up) or self._number(UNSOUND):
+            raise DamagedError("its contents are damaged")
 
     def last_id(self) -> int:
         return self._number("SELECT max(id) FROM events")
@@ -102,6 +135,10 @@ class Spool:
     def ranked(self, rank: Rank, after: int, limit: int) -> list[Entry]:
         return list(self._select("WHERE rank = ? AND id > ? ORDER BY id LIMIT ?", rank, after, limit))
 
+    def alerts(self) -> Iterator[Entry]:
+        """Delivered or not."""
+        return self._select("INDEXED BY by_rank WHERE rank > 0")
+
     def position(self, boot: str, seq: int) -> int:
         """The id that the alerts after that event follow, or 0 if its boot is unknown."""
         of_boot = "FROM events INDEXED BY by_rank WHERE rank > 0 AND boot = ?"
@@ -118,7 +155,7 @@ class Spool:
             self.insert([entry._replace(rank=Rank.DELIVERED)])
         return bool(found)
 
-    def absorb(self, other: "Spool") -> None:
+    def absorb(self, other: "EventTable") -> None:
         self.insert(other.entries())
         for rank, tally in enumerate(other.tally()):
             self.count_drops(rank, tally.dropped, tally.unreported)
@@ -128,20 +165,31 @@ class Spool:
         self.db.execute("DELETE FROM events")
         self.insert(entries)
 
-    def trim(self, quota: int) -> None:
-        """Delivered alerts may hold a quarter of the quota against routine events, and nothing against alerts."""
-        self._evict(Rank.DELIVERED, self.tally()[Rank.DELIVERED].size - quota // 4)
-        excess = sum(tally.size for tally in self.tally()) - quota
-        for rank in Rank:
-            excess = self._evict(rank, excess)
+    def trim(self, quota: int) -> list[Entry]:
+        """Returns the waiting alerts that it gave up.
 
-    def _evict(self, rank: Rank, excess: int) -> int:
-        while excess > 0 and (oldest := self.ranked(rank, 0, 1)):
-            self.db.execute("DELETE FROM events WHERE id = ?", (oldest[0].id,))
-            excess -= len(oldest[0].payload) + ROW_BYTES
+        Delivered alerts may hold a quarter of the quota against routine events, and nothing against alerts.
+        """
+        self._evict(Rank.DELIVERED, self.tally()[Rank.DELIVERED].size - quota // 4)
+        for rank in Rank:
+            alerts = self._evict(rank, sum(tally.size for tally in self.tally()) - quota)
+        return alerts
+
+    def _evict(self, rank: Rank, excess: int) -> list[Entry]:
+        alerts = []
+        while excess > 0 and (found := self.ranked(rank, 0, 1)):
+            oldest = found[0]
+            self.db.execute("DELETE FROM events WHERE id = ?", (oldest.id,))
+            excess -= len(oldest.payload) + ROW_BYTES
             if rank != Rank.DELIVERED:
                 self.count_drops(rank, 1, 1)
-        return excess
+            if rank == Rank.ALERT:
+                alerts.append(oldest)
+            if oldest.type == "dropped":  # What it reported must be reported again.
+                report = json.loads(oldest.payload)
+                self.count_drops(Rank.ROUTINE, 0, report["events"])
+                self.count_drops(Rank.ALERT, 0, report["alerts"])
+        return alerts
 
     def count_drops(self, rank: int, dropped: int, unreported: int) -> None:
         update = "UPDATE tally SET dropped = dropped + ?, unreported = unreported + ? WHERE rank = ?"
