@@ -4,33 +4,37 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 UNFINISHED = ".unfinished"
 
 
-def write_atomically(path: Path, data: bytes) -> None:
+def write_atomically(path: Path, data: bytes | Iterator[bytes]) -> None:
     """Leaves either the old file or the new one, readable by its owner alone. Raises OSError."""
-    with writing_atomically(path) as file:
-        file.write(data)
-
-
-@contextmanager
-def writing_atomically(path: Path) -> Iterator[BinaryIO]:
-    """Like `write_atomically`, for data that comes in pieces."""
     path.parent.mkdir(parents=True, exist_ok=True)
     descriptor, temporary = tempfile.mkstemp(UNFINISHED, f".{path.name}.", path.parent)
     try:
         with os.fdopen(descriptor, "wb") as file:
-            yield file
+            file.writelines(data if isinstance(data, Iterator) else [data])
             file.flush()
             os.fsync(descriptor)
         Path(temporary).replace(path)
     finally:
         Path(temporary).unlink(missing_ok=True)
     sync_folder(path.parent)
+
+
+def keep_as(path: Path, name: Path) -> None:
+    """Keeps a file that is about to be replaced, if it is there. Raises OSError.
+
+    It is linked where that is allowed, so that it is still in its place if the new one cannot be written.
+    """
+    if path.exists():
+        name.unlink(missing_ok=True)
+        try:
+            name.hardlink_to(path)
+        except PermissionError:  # It is another user's, or the file system has no links.
+            path.replace(name)
 
 
 def why_unreadable(path: Path, error: OSError) -> str:

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from edge.errors import InputError
 from edge.formats.stored import NewerFormatError, Parsed, read_stored
-from edge.storage import write_atomically
+from edge.storage import keep_as, write_atomically
 
 NOTICE_S = 3600
 """How long damage is still reported after it has been made good."""
@@ -139,13 +139,8 @@ class StoredFiles:
         self._faults[path] = Fault(why, None, time.monotonic() + NOTICE_S)
 
     def _set_aside(self, path: Path) -> None:
-        """It is linked and not moved, so that after a failed write the next start still finds it at fault."""
-        if (state := self.state_of(path)) and path.exists():
-            beside(path, state).unlink(missing_ok=True)
-            try:
-                beside(path, state).hardlink_to(path)
-            except PermissionError:  # It is another user's, or the file system has no links.
-                path.replace(beside(path, state))
+        if state := self.state_of(path):
+            keep_as(path, beside(path, state))
 
 
 def erase(path: Path) -> None:

@@ -15,7 +15,7 @@ from typing import Literal, NamedTuple
 from edge.errors import InputError
 from edge.formats.stored import NewerFormatError, Stored, parse_stored
 from edge.link.event_table import Tally
-from edge.storage import writing_atomically
+from edge.storage import keep_as, write_atomically
 
 JOURNAL = "alerts.journal"
 LEDGER_BYTES = 512
@@ -134,15 +134,20 @@ class AlertJournal:
         return self.ledger is None or self.damaged or self.behind or first.start > RESERVE_BYTES + self._end // 2
 
     def rewrite(self, ledger: Ledger, payloads: Iterable[bytes]) -> None:
-        spans = {}
+        spans: dict[Key, Span] = {}
+        end = LEDGER_BYTES
+
+        def lines() -> Iterator[bytes]:
+            nonlocal end
+            yield _ledger_line(ledger)
+            for payload in payloads:
+                yield (line := _line(payload))
+                spans[key_of(payload)], end = Span(end, len(line)), end + len(line)
+
         with suppress(OSError):
-            with writing_atomically(self.path) as file:
-                end = file.write(_ledger_line(ledger))
-                for payload in payloads:
-                    spans[key_of(payload)] = span = Span(end, file.write(_line(payload)))
-                    end += span.size
-                if self.damaged and self.path.exists():
-                    self.path.replace(f"{self.path}.damaged")
+            if self.damaged:
+                keep_as(self.path, Path(f"{self.path}.damaged"))
+            write_atomically(self.path, lines())
             self.ledger, self._spans, self._end, self.damaged, self.behind = ledger, spans, end, False, False
 
     def _write(self, start: int, data: bytes, *, sync: bool = False) -> bool:

@@ -296,14 +296,16 @@ class Outbox:
 
     def _give_up_database(self) -> None:
         """The file is kept for inspection when a new one is opened."""
-        text = alerts_in(self._path)  # Closing it may write to it.
+        rescued = alerts_in(self._path)  # Closing it may write to it.
+        outcome = "its alerts are safe, and other events that waited are counted as dropped"
+        if not self._journal.is_whole:
+            outcome = f"{len(rescued)} alerts could be read from it, and all else that waited may be lost"
+        self._files.notice(self._path, f"{self._path} was damaged; {outcome}")
         self._let_go()
         self._is_damaged = True
         self.generation += 1
-        self._restore(text)
+        self._restore(rescued)
         self._unsaved_since = -math.inf
-        why = f"{self._path} was damaged; the alerts were saved, and other events that waited are counted as dropped"
-        self._files.notice(self._path, why)
 
     def _restore(self, rescued: Sequence[bytes] = ()) -> None:
         """Queues the alerts that the outbox lacks, and counts as dropped all else that the ledger says it held."""

@@ -230,7 +230,7 @@ def test_without_a_journal_alerts_are_taken_from_the_text(path, backlog):
     path.write_bytes(bytes(4096) + path.read_bytes()[4096:])
     alerts, _, warning = reopened(path)
     assert set(backlog[:2]) <= set(alerts)
-    assert "outbox.db was damaged" in warning
+    assert f"{len(alerts)} alerts could be read" in warning
 
 
 def test_damage_while_running(path, backlog):
