@@ -1,32 +1,30 @@
 """Frames from a CSI camera, through a pipe from the board's own capture program, which can be ended if it hangs."""
 
-import fcntl
-import os
 import re
-import select
-import subprocess
-import tempfile
 import time
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from functools import cache
 from itertools import count
-from typing import IO
 
-import numpy as np
-
+from edge.camera.capture_pipe import NAME, Command, piped
 from edge.camera.exposure import SETTLE_S, LightMeter
 from edge.camera.frame import Frame
 from edge.camera.layouts import Layout
+from edge.camera.sensor_modes import SensorMode, argus_modes, fitted, rpicam_modes, uncropped
 from edge.camera.settings import CameraSettings
 from edge.errors import InputError
-from edge.geometry import Image
 
-NAME = "The CSI camera"
 PROGRAMS = {"rpicam": "rpicam-vid", "argus": "gst-launch-1.0"}
+LISTINGS = {
+    "rpicam": ("--list-cameras", rpicam_modes),
+    "argus": ("-q nvarguscamerasrc num-buffers=1 ! fakesink", argus_modes),
+}
+"""The arguments that make each program print the sensor's modes, and their reader."""
+LISTING_PATIENCE = 3
+"""At its first start GStreamer indexes all its plug-ins. Ended before that is saved, it would never get further."""
 ALIGNMENT = 128
 """A pipe does not tell how rows are padded. At multiples of this width no board pads them."""
-SILENCE_S = 10.0
-PIPE_BYTES = 1 << 20
 FLICKER_PERIODS = {50: "10000us", 60: "8333us"}
 ANTIBANDING = {None: 1, 50: 2, 60: 3}
 HELD_BY = {
@@ -35,23 +33,37 @@ HELD_BY = {
     "ColourGains": "--awbgains",
     "LensPosition": "--lens-position",
 }
-Command = Callable[[int], list[str]]
-"""A capture program's command line, given the descriptor that it is to write to."""
 
 
-def rpicam(wanted: CameraSettings, *more: str) -> list[str]:
-    size = f"--width {wanted.width} --height {wanted.height} --framerate {wanted.fps:g}"
+def rpicam(wanted: CameraSettings, mode: SensorMode, *more: str) -> list[str]:
+    """The program cuts the mode to the picture's shape. Asked for more than the mode's rate, it would take another."""
+    size = f"--mode {mode.name} --width {wanted.width} --height {wanted.height} --framerate {wanted.fps:g}"
     flicker = ["--flicker-period", FLICKER_PERIODS[wanted.mains_hz]] if wanted.mains_hz else []
     return [PROGRAMS["rpicam"], "--nopreview", "--codec", "yuv420", *size.split(), *flicker, *more]
 
 
-def argus(wanted: CameraSettings, descriptor: int) -> list[str]:
-    size = f"width={wanted.width},height={wanted.height},framerate={round(wanted.fps)}/1"
+def argus(wanted: CameraSettings, mode: SensorMode, descriptor: int) -> list[str]:
+    """nvvidconv cuts the mode to the picture's shape, so that scaling does not squeeze it."""
+    width, height = fitted(mode.width, mode.height, wanted)
+    left, top = (mode.width - width) // 4 * 2, (mode.height - height) // 4 * 2
     return (
-        f"{PROGRAMS['argus']} -q nvarguscamerasrc aeantibanding={ANTIBANDING[wanted.mains_hz]} "
-        f"! video/x-raw(memory:NVMM),format=NV12,{size} ! nvvidconv ! video/x-raw,format=I420 "
-        f"! fdsink fd={descriptor} sync=false"
+        f"{PROGRAMS['argus']} -q nvarguscamerasrc sensor-mode={mode.name} aeantibanding={ANTIBANDING[wanted.mains_hz]} "
+        f"! video/x-raw(memory:NVMM),format=NV12,width={mode.width},height={mode.height},"
+        f"framerate={round(wanted.fps)}/1 "
+        f"! nvvidconv left={left} right={mode.width - left} top={top} bottom={mode.height - top} "
+        f"! video/x-raw,format=I420,width={wanted.width},height={wanted.height} ! fdsink fd={descriptor} sync=false"
     ).split()
+
+
+@cache
+def sensor_modes(program: str) -> list[SensorMode]:
+    """Asked once, since it takes seconds and a sensor is changed only with the power off."""
+    arguments, read = LISTINGS[program]
+    with piped(lambda _: [PROGRAMS[program], *arguments.split()]) as pipe:
+        pipe.read_to_end(LISTING_PATIENCE)
+        if not (modes := read(pipe.printed())):
+            raise pipe.failure()
+        return modes
 
 
 def held_options(metadata: str) -> list[str]:
@@ -70,7 +82,9 @@ class CsiCamera:
             raise InputError("This board has no CSI camera that Catwalk knows. Use a USB or RTSP camera.")
         if wanted.width % ALIGNMENT or wanted.height % 2:
             raise InputError(f"{NAME} needs a width that is a multiple of {ALIGNMENT}, and an even height.")
-        self.fps, self._wanted = wanted.fps, wanted
+        self._mode = uncropped(sensor_modes(program), wanted)
+        self.fps = min(wanted.fps, self._mode.fps)
+        self._wanted = wanted.model_copy(update={"fps": self.fps})
         self._frames = self._from_rpicam() if program == "rpicam" else self._from_argus()
 
     def __iter__(self) -> Iterator[Frame]:
@@ -80,11 +94,13 @@ class CsiCamera:
         self._frames.close()
 
     def _from_argus(self) -> Generator[Frame, None, None]:
-        yield from self._capture(lambda descriptor: argus(self._wanted, descriptor), full_range=False)
+        yield from self._capture(lambda descriptor: argus(self._wanted, self._mode, descriptor), full_range=False)
 
     def _from_rpicam(self) -> Generator[Frame, None, None]:
         """It takes no orders while it runs, so a short run with the automatics on finds the values to hold."""
-        command = rpicam(self._wanted, *held_options(self._meter()), "--timeout", "0", "--flush", "--output")
+        command = rpicam(
+            self._wanted, self._mode, *held_options(self._meter()), "--timeout", "0", "--flush", "--output"
+        )
         meter = LightMeter(held=True)
         with closing(self._capture(lambda descriptor: [*command, f"/dev/fd/{descriptor}"], full_range=True)) as frames:
             for frame in frames:
@@ -93,67 +109,18 @@ class CsiCamera:
                 yield frame
 
     def _meter(self) -> str:
-        command = rpicam(self._wanted, "--timeout", f"{SETTLE_S * 1000:.0f}", "--metadata-format", "txt", "--metadata")
-        with _piped(lambda descriptor: [*command, f"/dev/fd/{descriptor}"]) as pipe:
-            text = b"".join(iter(pipe.read_some, b"")).decode(errors="replace")
+        options = "--timeout", f"{SETTLE_S * 1000:.0f}", "--metadata-format", "txt", "--metadata"
+        command = rpicam(self._wanted, self._mode, *options)
+        with piped(lambda descriptor: [*command, f"/dev/fd/{descriptor}"]) as pipe:
+            text = pipe.read_to_end()
             if "ExposureTime" not in text:
-                raise pipe.ended()
+                raise pipe.failure()
             return text
 
     def _capture(self, command: Command, full_range: bool) -> Generator[Frame, None, None]:
         layout = Layout("YU12", self._wanted.width, self._wanted.height, self._wanted.width, full_range, "bt601")
-        with _piped(command) as pipe:
+        with piped(command) as pipe:
             data, start = pipe.read(layout.size), time.monotonic()
             yield layout.frame(data, 0.0, 0)
             for index in count(1):
                 yield layout.frame(pipe.read(layout.size), time.monotonic() - start, index)
-
-
-class Pipe:
-    def __init__(self, descriptor: int, said: IO[bytes]) -> None:
-        self._descriptor, self._said = descriptor, said
-
-    def read(self, size: int) -> Image:
-        data, filled = np.empty(size, np.uint8), 0
-        while filled < size:
-            self._wait()
-            if not (got := os.readv(self._descriptor, [data.data[filled:]])):
-                raise self.ended()
-            filled += got
-        if os.fstat(self._said.fileno()).st_size > PIPE_BYTES:
-            self._said.truncate(0)
-        return data
-
-    def read_some(self) -> bytes:
-        self._wait()
-        return os.read(self._descriptor, PIPE_BYTES)
-
-    def ended(self) -> InputError:
-        self._said.seek(0)
-        lines = self._said.read().decode(errors="replace").strip().splitlines() or ["its program has ended"]
-        why = next((line for line in reversed(lines) if "error" in line.lower()), lines[-1])
-        return InputError(f"{NAME} failed: {why[-200:].strip()}. Check its ribbon cable.")
-
-    def _wait(self) -> None:
-        if not select.select([self._descriptor], [], [], SILENCE_S)[0]:
-            raise InputError(f"{NAME} has stopped sending pictures.")
-
-
-@contextmanager
-def _piped(command: Command) -> Iterator[Pipe]:
-    """The pictures have a descriptor of their own, because Argus prints to standard output."""
-    near, far = os.pipe()
-    with os.fdopen(near, "rb"), os.fdopen(far, "wb") as theirs, tempfile.TemporaryFile("a+b") as said:
-        with suppress(OSError):
-            fcntl.fcntl(near, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
-        words = command(far)
-        try:
-            process = subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=said, stderr=said, pass_fds=[far])
-        except FileNotFoundError:
-            raise InputError(f"{NAME} needs {words[0]}, which comes with Raspberry Pi OS or JetPack.") from None
-        theirs.close()
-        try:
-            yield Pipe(near, said)
-        finally:
-            process.kill()
-            process.wait()
