@@ -21,6 +21,7 @@ FILES = {
     "systemd/catwalk-card.service": "usr/lib/systemd/system/catwalk-card.service",
     "systemd/watchdog.conf": "usr/lib/systemd/system.conf.d/60-catwalk.conf",
     "systemd/journald.conf": "usr/lib/systemd/journald.conf.d/60-catwalk.conf",
+    "systemd/timesyncd.conf": "usr/lib/systemd/timesyncd.conf.d/60-catwalk.conf",
     "systemd/sysusers.conf": "usr/lib/sysusers.d/catwalk.conf",
     "systemd/70-catwalk.rules": "usr/lib/udev/rules.d/70-catwalk.rules",
     "release/package/catwalk": f"{PREFIX}/bin/catwalk",

@@ -1,5 +1,6 @@
-"""Opens a network camera, and says why if it refuses the login."""
+"""Opens a network camera, and says why if it cannot be found or refuses the login."""
 
+import errno
 import re
 import socket
 from contextlib import suppress
@@ -13,6 +14,7 @@ from pydantic import SecretStr
 from edge.camera.limits import DECODER_LIMITS
 from edge.camera.settings import source_name
 from edge.errors import InputError
+from edge.hostnames import why_not_found
 
 OPTIONS = {
     "protocol_whitelist": "rtsp,tcp",
@@ -33,6 +35,19 @@ def open_rtsp(address: SecretStr) -> InputContainer:
         return av.open(url, "r", "rtsp", OPTIONS | DECODER_LIMITS, timeout=TIMEOUT_S, metadata_errors="replace")
     except av.HTTPUnauthorizedError:
         raise InputError(f"Cannot open {source_name(address)}: 401 Unauthorized. {_remedy(url)}") from None
+    except av.FFmpegError as error:
+        if error.errno == errno.EIO:
+            _check_name(address)
+        raise
+
+
+def _check_name(address: SecretStr) -> None:
+    """FFmpeg reports a name that it cannot look up as an input/output error."""
+    host = urlsplit(address.get_secret_value()).hostname or ""
+    try:
+        socket.getaddrinfo(host.encode(), None)
+    except socket.gaierror as error:
+        raise InputError(f"Cannot open {source_name(address)}: {why_not_found(host, error)}.") from None
 
 
 def _remedy(url: str) -> str:

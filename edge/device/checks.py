@@ -15,6 +15,7 @@ from edge.camera.frame import Frame
 from edge.device.vitals import free_mb
 from edge.envelope import clock_synchronised
 from edge.events import Record
+from edge.hostnames import NOT_FOUND
 
 HEAT_MARGIN = 5
 DIM, WHITE, GLARE = 35, 250, 0.15
@@ -22,6 +23,8 @@ SPAN, FAINT_EDGE, SHARP = 8, 20, 0.2
 KEPT_RATE = 0.8
 ROOM_MB = 100
 BROKER_FIXES = {
+    NOT_FOUND: "Check the name in mqtt.url, and the network's DNS server and search domain, or give an address.",
+    "not permitted": "A limit of the service or a firewall on this board forbids it. See `systemctl cat catwalk`.",
     "another device": "Give one of the two another id.",
     "hung up": "Check the scheme and port in mqtt.url, and mqtt.certificate.",
     "too large": "Raise the broker's limit on the size of a packet.",

@@ -10,17 +10,23 @@ usage: python -m edge.install.card BOOT CONFIG [NETWORK-FOLDER]
 import os
 import sys
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
+
+from pydantic import SecretStr
 
 from edge.boards.profile import this_board
+from edge.camera.settings import source_name
 from edge.config import edits
 from edge.config.certificates import check_certificates, named_files, with_certificates
 from edge.config.load import parse_config, read_config_text
+from edge.config.schema import Config
 from edge.config.store import HELD
 from edge.errors import InputError
 from edge.formats.toml import MAX_BYTES, parse_settings
+from edge.hostnames import NO_MDNS, is_local
 from edge.install.defaults import with_defaults
 from edge.install.held import Held
 from edge.install.network import Network
@@ -34,7 +40,7 @@ REPORT = "catwalk-status.txt"
 def take_all(boot: Path, config: Path, network: Path | None = None) -> list[str]:
     """A report for each file."""
     reports = [
-        _take(boot, "catwalk", config.parent, lambda file, held: _install_config(file, held, config)),
+        _take(boot, "catwalk", config.parent, lambda file, held: _install_config(file, held, config, bool(network))),
         _take(boot, "network", network or config.parent, lambda file, held: _install_network(file, held, network)),
     ]
     return [report for report in reports if report]
@@ -86,7 +92,7 @@ def _head(file: Path) -> bytes:
         return stream.read(MAX_BYTES)
 
 
-def _install_config(file: Path, held: Held, target: Path) -> str:
+def _install_config(file: Path, held: Held, target: Path, on_image: bool) -> str:
     """Certificates go into the config itself, which makes it one write."""
 
     def read(key: str, name: str) -> str:
@@ -98,7 +104,18 @@ def _install_config(file: Path, held: Held, target: Path) -> str:
     text = with_defaults(edits.edit(with_certificates(text, read), {"device.state_dir": None}), this_board())
     check_certificates(config := parse_config(text, target.parent, file.name), target.parent)
     write_atomically(target, text.encode())
-    return f"This device is {config.device.id}."
+    return f"This device is {config.device.id}." + (_about_local_names(_hosts(config)) if on_image else "")
+
+
+def _hosts(config: Config) -> list[str]:
+    source = config.camera.source
+    camera = urlsplit(source_name(source)).hostname if isinstance(source, SecretStr) else None
+    return [host for host in (config.mqtt.host if config.mqtt else None, camera) if host]
+
+
+def _about_local_names(hosts: Iterable[str]) -> str:
+    """They are not refused, since the DNS server of many a Windows domain has them."""
+    return "".join(f"\n{host} is found only if the DNS server has it. {NO_MDNS}." for host in hosts if is_local(host))
 
 
 def _install_network(file: Path, held: Held, folder: Path | None) -> str:
@@ -106,7 +123,8 @@ def _install_network(file: Path, held: Held, folder: Path | None) -> str:
         raise InputError("Only Catwalk's own image reads it. Set the network up with this system's tools.")
     network = parse_settings(held.restore(read_config_text(file)), Network, file.name)
     network.save(folder)
-    return f"The device uses {'Wi-Fi' if network.wifi else 'Ethernet'}, with {network.address or 'DHCP'}."
+    report = f"The device uses {'Wi-Fi' if network.wifi else 'Ethernet'}, with {network.address or 'DHCP'}."
+    return report + _about_local_names(network.ntp)
 
 
 def _beside(file: Path, key: str, name: str) -> Path:

@@ -22,6 +22,7 @@ from edge.settings import Settings
 from edge.storage import write_atomically
 
 Host = Annotated[str, Field(pattern=r"^[A-Za-z0-9.:-]+$", max_length=253)]
+Domain = Annotated[str, Field(pattern=r"^([A-Za-z0-9_-]{1,63}\.)*[A-Za-z0-9_-]{1,63}\.?$", max_length=253)]
 OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 
 
@@ -65,6 +66,8 @@ class Network(Settings):
     address: IPvAnyInterface | None = None
     gateway: IPvAnyAddress | None = None
     dns: Annotated[tuple[IPvAnyAddress, ...], OneOrMore] = ()
+    domain: Annotated[tuple[Domain, ...], OneOrMore] = ()
+    """Where short names are looked up."""
     ntp: Annotated[tuple[Host, ...], OneOrMore] = ()
     wifi: Wifi | None = None
 
@@ -77,7 +80,13 @@ class Network(Settings):
         return self
 
     def networkd(self) -> str:
-        values = {"Address": (self.address,), "Gateway": (self.gateway,), "DNS": self.dns, "NTP": self.ntp}
+        values = {
+            "Address": (self.address,),
+            "Gateway": (self.gateway,),
+            "DNS": self.dns,
+            "Domains": self.domain,
+            "NTP": self.ntp,
+        }
         lines = [f"{key}={value}" for key, given in values.items() for value in given if value]
         match, dhcp = "wlan" if self.wifi else "ether", "no" if self.address else "ipv4"
         return "\n".join(["[Match]", f"Type={match}", "[Network]", f"DHCP={dhcp}", *lines, ""])

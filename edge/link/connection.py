@@ -22,6 +22,7 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
+from edge.hostnames import why_not_found
 from edge.link.rivals import MARK
 from edge.link.settings import MqttSettings
 from edge.link.time_floor import TimeFloor
@@ -124,6 +125,8 @@ class Connection:
         except ssl.SSLError as error:
             reason = str(error.reason or "no answer").lower().replace("_", " ")
             raise LinkDownError(f"the broker hung up at once: TLS failed on that port ({reason})") from None
+        except socket.gaierror as error:
+            raise LinkDownError(f"cannot reach the broker: {why_not_found(settings.host, error)}") from None
         except OSError as error:
             raise LinkDownError(f"cannot reach the broker: {error.strerror or error}") from None
 

@@ -157,3 +157,20 @@ def test_wifi_and_a_fixed_address(boot, tmp_path):
     (boot / "network.toml").write_text(NETWORK.replace("/24", ""))
     assert "network.toml" in start(boot)
     assert "size of the network" in (boot / card.REPORT).read_text()
+
+
+def test_a_fixed_address_can_have_search_domains(boot, tmp_path):
+    (boot / "network.toml").write_text(f'domain = ["corp.local", "site.example"]\n{NETWORK}')
+    start(boot)
+    assert "Domains=corp.local\nDomains=site.example\n" in (tmp_path / "network/10-site.network").read_text()
+    (boot / "network.toml").write_text(f'domain = "corp local"\n{NETWORK}')
+    assert "network.toml" in start(boot)
+
+
+def test_the_image_says_that_it_does_not_find_local_names_by_mdns(boot):
+    camera = '[camera]\nsource = "rtsp://user:hunter2@cam.local/stream"\n'
+    (boot / "Catwalk.toml.txt").write_text(camera + CONFIG.replace("//broker", "//Broker.Local"))
+    (boot / "network.toml").write_text('ntp = ["clock.local", "clock.example"]')
+    assert start(boot) == [card.REPORT]
+    notes = [line for line in (boot / card.REPORT).read_text().splitlines() if "mDNS" in line]
+    assert [note.split()[0] for note in notes] == ["broker.local", "cam.local", "clock.local"]

@@ -1,4 +1,5 @@
 import re
+import socket
 
 import cv2
 import numpy as np
@@ -44,6 +45,24 @@ def test_the_doctor_tries_everything_and_says_what_to_do(tmp_path):
     assert list(verdicts) == ["board", "camera", "light", "focus", "frame", "serial", "broker", "clock", "disk"]
     assert [verdicts[name] for name in ("camera", "frame", "serial", "broker")] == ["ok", "ok", "FAULT", "FAULT"]
     assert (result.exit_code, "that the broker runs" in result.output, "hunter2" in result.output) == (1, True, False)
+
+
+@pytest.mark.parametrize(
+    ("host", "error", "words"),
+    [
+        ("broker.local", socket.EAI_NONAME, "DNS does not have it. Catwalk's image does not ask by mDNS"),
+        ("broker", socket.EAI_AGAIN, "no DNS server answers\n"),
+    ],
+)
+def test_a_name_that_cannot_be_looked_up_is_named(tmp_path, monkeypatch, host, error, words):
+    def look_up(*_):
+        raise socket.gaierror(error, "Not found")
+
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+    (tmp_path / "c.toml").write_text(f'[camera]\nsource = "none.mp4"\n[mqtt]\nurl = "mqtts://{host}"\n')
+    output = CliRunner().invoke(main, ["doctor", "--config", str(tmp_path / "c.toml")]).output
+    assert f"the name {host} cannot be looked up: {words}" in output
+    assert "search domain" in output
 
 
 def test_the_bench_has_a_rate_for_each_size_and_camera():
