@@ -15,6 +15,7 @@ PROGRAMS = (
     *("base-files", "base-passwd", "coreutils", "dash", "grep", "libc-bin", "netbase", "sed", "util-linux", "mount"),
     *("systemd", "systemd-resolved", "systemd-timesyncd", "udev", "kmod", "wpasupplicant"),
     *("e2fsprogs", "fdisk", "libexpat1", "libstdc++6"),
+    "libbpf1",  # Without it systemd passes over SocketBindDeny in silence.
 )
 DATA = ("busybox-static", "ca-certificates", "firmware-brcm80211", "raspi-firmware", "wireless-regdb")
 UNUSED_DRIVERS = ("drivers/gpu", "drivers/infiniband", "drivers/staging", "sound")

@@ -6,12 +6,11 @@ import click
 
 from edge.boards.profile import this_board
 from edge.config.load import load_config, parse_config
+from edge.device.checks import Finding
 from edge.errors import InputError
-from edge.install.probe import examine
+from edge.install import service
+from edge.install.probe import examine, examine_as_service
 from edge.text import printable
-
-SERVICE_STATE = Path("/var/lib/catwalk")
-SERVICE_RUNNING = Path("/run/catwalk")
 
 
 @click.command()
@@ -19,16 +18,16 @@ SERVICE_RUNNING = Path("/run/catwalk")
 def command(path: Path | None) -> None:
     """Check the board, camera, light, focus, frame rate, serial port, broker, clock and disk.
 
+    The service's config is tried as the service's user and within its limits.
+
     Exit status 1 means that something needs fixing. For a device that is running, use `catwalk ctl doctor`.
     """
-    if SERVICE_RUNNING.exists():
+    if service.RUNNING.exists():
         raise InputError(
             "The service is using the camera and the broker's account. Ask it with `catwalk ctl doctor`, "
             "or stop it first with `sudo systemctl stop catwalk`."
         )
-    path = path or (SERVICE_STATE / "catwalk.toml" if SERVICE_STATE.exists() else None)
-    config = load_config(path) if path else parse_config("", Path.cwd())
-    findings = examine(config, path.absolute().parent if path else Path.cwd(), this_board())
+    findings = _examine(path or (service.CONFIG if service.CONFIG.parent.exists() else None))
     for name, finding in findings.items():
         verdict = click.style("FAULT", fg="red", bold=True) if finding.fix else click.style("ok   ", fg="green")
         click.echo(
@@ -36,3 +35,12 @@ def command(path: Path | None) -> None:
         )
     if any(finding.fix for finding in findings.values()):
         raise SystemExit(1)
+
+
+def _examine(path: Path | None) -> dict[str, Finding]:
+    if service.is_installed():
+        if path and path.resolve() == service.CONFIG.resolve():
+            return examine_as_service(service.CONFIG)
+        click.echo(f"Only {service.CONFIG} is tried within the service's limits. This runs with your rights.", err=True)
+    config = load_config(path) if path else parse_config("", Path.cwd())
+    return examine(config, path.absolute().parent if path else Path.cwd(), this_board())

@@ -1,19 +1,34 @@
-"""Tries the camera, the ports and the broker of a config, on a machine where the appliance is not running."""
+"""Tries the camera, the ports and the broker of a config, on a machine where the appliance is not running.
 
+usage: python -m edge.install.probe CONFIG
+"""
+
+import sys
 import time
 from pathlib import Path
 
-from edge.boards.profile import Board
+from pydantic import TypeAdapter
+
+from edge.boards.profile import Board, this_board
 from edge.camera.exposure import SETTLE_S
 from edge.camera.settings import CameraSettings
 from edge.camera.source import open_source
+from edge.config.load import load_config
 from edge.config.schema import Config
 from edge.device import checks
 from edge.errors import InputError
+from edge.install.service import run_as_service
 from edge.link.connection import CONNECT_S, Broker, Connection, LinkDownError
 from edge.link.serial_port import PORT_ERRORS, open_port
 from edge.link.settings import SerialSettings
 from edge.link.topics import Topics
+
+FINDINGS = TypeAdapter(dict[str, checks.Finding])
+
+
+def examine_as_service(path: Path) -> dict[str, checks.Finding]:
+    """Root could open and reach much that the service cannot."""
+    return FINDINGS.validate_json(run_as_service([sys.executable, "-I", "-m", "edge.install.probe", str(path)]))
 
 
 def examine(config: Config, folder: Path, board: Board) -> dict[str, checks.Finding]:
@@ -64,3 +79,14 @@ def _broker_fault(config: Config, folder: Path) -> str | None:
     except (LinkDownError, InputError) as error:
         return str(error)
     return f"the broker refuses {topic}" if not link.acks or link.acks[0][1].is_failure else None
+
+
+def main(path: Path) -> None:
+    try:
+        print(FINDINGS.dump_json(examine(load_config(path), path.parent, this_board())).decode())
+    except InputError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
