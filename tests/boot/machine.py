@@ -5,6 +5,8 @@ import os
 import re
 import secrets
 import subprocess
+import textwrap
+from pathlib import Path
 
 from benchmarks._rig.process import Cable
 from benchmarks._rig.waiting import until
@@ -13,6 +15,10 @@ from release.tools import run
 
 BROKER_HOST, BROKER_PORT = "10.0.2.100", 8883
 """As the guest sees it. QEMU hands this one port to the test's broker on loopback, and drops everything else."""
+DHCP_DOMAIN = "site.test"
+GUEST = Path(__file__).with_name("guest")
+"""Programs that the test runs inside the machine."""
+PYTHON = "/opt/catwalk/bin/python -I"
 CARD_BYTES = 4 << 30
 PATIENCE_S = 600
 SHELL = base64.b64encode(
@@ -57,7 +63,8 @@ class Machine:
             -device pci-serial-2x,chardev1=shell,chardev2=log
         """
         network = (
-            f"user,id=net,restrict=on,guestfwd=tcp:{BROKER_HOST}:{BROKER_PORT}-cmd:nc.openbsd -N 127.0.0.1 {self._port}"
+            f"user,id=net,restrict=on,domainname={DHCP_DOMAIN},"
+            f"guestfwd=tcp:{BROKER_HOST}:{BROKER_PORT}-cmd:nc.openbsd -N 127.0.0.1 {self._port}"
         )
         arguments = f"{self.read('cmdline.txt').strip()} {TEST_ONLY}"
         command = ["qemu-system-aarch64", *options.split(), "-netdev", network, "-append", arguments]
@@ -100,3 +107,14 @@ class Machine:
         pattern = re.compile(f"<{mark}(.*){mark}>".encode(), re.DOTALL)
         output = until(lambda: pattern.search(self._shell.output[start:]), command, PATIENCE_S)[1]
         return output.decode().replace("\r", "").strip()
+
+    def must(self, command):
+        output, _, status = self.shell(f"{{ {command}; }} 2>&1; echo status $?").rpartition("status ")
+        assert status == "0", (command, output)
+        return output.strip()
+
+    def upload(self, path, text):
+        """In pieces, since a terminal takes 4096 characters a line."""
+        self.must(f"mkdir -p {Path(path).parent}; : > {path}")
+        for piece in textwrap.wrap(base64.b64encode(text.encode()).decode(), 3000):
+            self.must(f"echo {piece} | base64 -d >> {path}")

@@ -13,16 +13,19 @@ import numpy as np
 
 from benchmarks._rig.broker import DEVICE, password_of
 from benchmarks._rig.waiting import until
+from edge.boards.profile import boards
+from edge.camera.csi import PROGRAMS
 from release import image
-from tests.boot.machine import BROKER_HOST, BROKER_PORT, CARD_BYTES, PATIENCE_S
+from tests.boot.boards import LIFTED, LIMITS, Boards
+from tests.boot.guest.capture import BARS
+from tests.boot.machine import BROKER_HOST, BROKER_PORT, CARD_BYTES, DHCP_DOMAIN, GUEST, PATIENCE_S, PYTHON
 
 URL = f"mqtts://{BROKER_HOST}:{BROKER_PORT}"
-PYTHON = "/opt/catwalk/bin/python -I"
+ADDRESS = "10.0.2.77"
+NETWORK = f'address = "{ADDRESS}/24"\ndns = "{ADDRESS}"\ndomain = "corp.local"\nntp = "dc1"\n'
 VIVID = "/sys/bus/platform/drivers/vivid"
 CUTS_WHILE_BOOTING = (0, 4, 7)
 STORED_WITHIN_S = 3
-BARS = [(1, 1, 1), (0, 1, 1), (1, 1, 0), (0, 1, 0), (1, 0, 1), (0, 0, 1), (1, 0, 0), (0, 0, 0)]
-"""Vivid's colour bars as blue, green and red, each at 75%."""
 # Stops the main thread alone, as a hang in the loop would, and stays until systemd has killed it.
 HANG = """
 import ctypes, os
@@ -54,6 +57,7 @@ class Story:
         self.machine, self.broker, self.admin, self.chance = machine, broker, admin, chance
         self.authority = (broker.certs / "ca.pem").read_text()
         self.quotas, self.possible, self.stored = itertools.count(1000), {999}, set()
+        self.boards = Boards(machine)
 
     def checks(self):
         yield from (self.a_blank_card_boots_and_answers_on_the_uart, self.the_data_partition_has_grown)
@@ -61,9 +65,13 @@ class Story:
         yield from (self.it_reads_v4l2_frames, self.every_raw_format_gives_the_same_colours)
         yield from (self.nothing_listens_and_nobody_can_log_in, self.the_hardware_watchdog_is_armed)
         yield from (self.the_doctor_answers, self.the_usb_gadget_takes_commands, self.no_unit_has_failed)
+        yield self.dhcp_gives_the_search_domain
         yield from (self.it_comes_back_from_an_unplugged_camera, self.it_comes_back_from_a_hung_loop)
         yield from (self.it_comes_back_from_ten_power_cuts, self.notepads_files_were_taken_and_wiped)
         yield from (self.the_outbox_is_whole, self.a_ruined_superblock_is_repaired)
+        yield from (self.a_domain_controller_sets_the_clock, self.every_limit_of_the_service_is_enforced)
+        yield from (self._on_board(name) for name, board in boards().items() if board.camera.csi)
+        yield from (self.the_doctor_has_the_limits_of_the_service, self.names_that_only_mdns_has_are_explained)
         yield from (self.a_rejected_file_keeps_no_secret, self.the_hardware_watchdog_resets_a_hung_system)
 
     def _watching(self, condition=bool):
@@ -100,8 +108,11 @@ class Story:
 
     def it_reads_v4l2_frames(self):
         assert self._watching()["camera"]["size"] == [640, 360]
+        assert are_bars(self._colours())
+
+    def _colours(self):
         jpeg = np.frombuffer(base64.b64decode(self.admin.ask("snapshot", PATIENCE_S)["data"]), np.uint8)
-        assert are_bars(cv2.imdecode(jpeg, cv2.IMREAD_COLOR)[300, 40::80])
+        return cv2.imdecode(jpeg, cv2.IMREAD_COLOR)[300, 40::80]
 
     def every_raw_format_gives_the_same_colours(self):
         lines = self.machine.shell(python(READ_FORMATS)).replace("True", "true").splitlines()
@@ -143,6 +154,9 @@ class Story:
     def no_unit_has_failed(self):
         assert (failed := self.machine.shell("systemctl --failed --no-legend --plain")) == "", failed
 
+    def dhcp_gives_the_search_domain(self):
+        assert f"search {DHCP_DOMAIN}" in self.machine.shell("cat /etc/resolv.conf").splitlines()
+
     def it_comes_back_from_an_unplugged_camera(self):
         before = self._watching()
         self.machine.shell(f"echo vivid.0 > {VIVID}/unbind")
@@ -179,7 +193,7 @@ class Story:
     def _leave_files(self):
         config = f'[device]\nid = "{DEVICE}"\n[outbox]\nquota_mb = 999\n[mqtt]\nurl = "{URL}"\nca = "CA.pem"\n'
         config += f'password = "{password_of(DEVICE)}"\n'
-        files = {"catwalk.toml.txt": config, "ca.pem": self.authority, "network.toml": 'address = "10.0.2.77/24"\n'}
+        files = {"catwalk.toml.txt": config, "ca.pem": self.authority, "network.toml": NETWORK}
         for name, text in files.items():
             self.machine.put(name, text.replace("\n", "\r\n").encode("utf-8-sig"))
 
@@ -204,7 +218,7 @@ class Story:
     def notepads_files_were_taken_and_wiped(self):
         assert not re.search(r"toml|taken|pem", self.machine.shell("ls /boot/firmware"))
         assert password_of(DEVICE).encode() not in self.machine.partition(image.BOOT)
-        assert "10.0.2.77" in self.machine.shell("cat /proc/net/fib_trie")
+        assert ADDRESS in self.machine.shell("cat /proc/net/fib_trie")
 
     def the_outbox_is_whole(self):
         self.broker.start()
@@ -226,6 +240,59 @@ class Story:
         self.machine.power_on()
         self._check_config()
         assert self.machine.shell("cat /etc/machine-id") == self.machine_id
+
+    def a_domain_controller_sets_the_clock(self):
+        """network.toml has named it by its short name, in a domain that ends in .local."""
+        self.machine.upload("/run/test/dc.py", (GUEST / "domain_controller.py").read_text())
+        self.machine.must(f"systemd-run --quiet --unit=dc {PYTHON} /run/test/dc.py {ADDRESS} dc1.corp.local")
+        self.machine.must("until grep -q :007B /proc/net/udp; do sleep 1; done; systemctl restart systemd-timesyncd")
+
+        def synchronised():
+            return not self.machine.uart.ask("doctor", PATIENCE_S)["checks"]["clock"]["fix"]
+
+        until(synchronised, "the clock to be set", PATIENCE_S / 4, pause=3)
+
+    def every_limit_of_the_service_is_enforced(self):
+        self.boards.prepare()
+        assert (held := self.boards.limits_outside_the_service()) == set(), held
+        self._install_on("qemu")
+
+    def _install_on(self, board):
+        before = self.machine.status()["boot"]
+        self.boards.install_on(board)
+        self.machine.must("systemctl start catwalk")  # Joins the restart, which the package does not wait for.
+        self._watching(lambda status: status["boot"] != before and status["broker"]["connected"])
+        self._check_limits(board)
+
+    def _check_limits(self, board):
+        assert (lifted := LIMITS - self.boards.limits_that_held()) == LIFTED.get(board, set()), lifted
+
+    def _on_board(self, board):
+        def check():
+            self._install_on(board)
+            checks = self.admin.ask("doctor", PATIENCE_S)["checks"]
+            assert (checks["board"]["found"], checks["serial"]["fix"]) == (boards()[board].name, None), checks
+            assert PROGRAMS[boards()[board].camera.csi] in self.machine.shell("cat /proc/[0-9]*/comm").split()
+            assert are_bars(colours := self._colours()), colours
+
+        check.__name__ = f"{board}_sees_the_whole_table_through_csi_and_reaches_the_broker"
+        return check
+
+    def the_doctor_has_the_limits_of_the_service(self):
+        self.boards.install_on("jetson-orin-nano")
+        assert not (faults := self.boards.doctor()).keys() & {"camera", "serial", "broker"}, faults
+        self._check_limits("jetson-orin-nano")
+        faults = self.boards.doctor("SocketBindDeny=any\nReadWritePaths=\n")
+        assert "not permitted" in faults.get("broker", ""), faults
+        assert "Read-only file system" in faults.get("camera", ""), faults
+        assert self.machine.shell("ls -d /run/systemd/system/catwalk-* 2>/dev/null") == ""
+
+    def names_that_only_mdns_has_are_explained(self):
+        config = '[camera]\nsource = "rtsp://camera.local/1"\n[mqtt]\nurl = "mqtts://broker.local"\n'
+        self.machine.upload("/run/test/other.toml", config)
+        faults = self.boards.doctor(options="--config /run/test/other.toml")
+        for check in ("camera", "broker"):
+            assert re.search(f"{check}.local cannot be looked up: DNS does not have it.* mDNS", faults[check]), faults
 
     def a_rejected_file_keeps_no_secret(self):
         self.machine.cut_power()
