@@ -11,10 +11,11 @@ import secrets
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from edge.config.schema import Config
 from edge.errors import InputError
+from edge.formats.stored import parse_stored, read_stored
 from edge.formats.toml import MAX_BYTES
 from edge.install.network import Network
 from edge.mistakes import sections
@@ -50,8 +51,8 @@ class Held:
     def __init__(self, path: Path) -> None:
         self._path = path
         try:
-            self._stored = Stored.model_validate_json(path.read_bytes())
-        except (OSError, ValidationError):
+            self._stored = read_stored(path, lambda data: parse_stored(data, Stored, "file of held secrets"))
+        except InputError:  # `restore` then asks for each value again.
             self._stored = Stored()
 
     def restore(self, text: str) -> str:

@@ -13,6 +13,7 @@ from edge.config import edits
 from edge.config.masks import behind_masks, masked_keys, refuse_masks
 from edge.config.schema import Config
 from edge.errors import InputError
+from edge.formats.stored import parse_stored, read_stored
 from edge.formats.toml import parse_settings
 from edge.install.accounts import BrokerFiles
 from edge.install.network import Network
@@ -20,6 +21,9 @@ from edge.install.roster import LOGIN, ROLES, Row
 from edge.link.settings import MqttSettings
 from edge.mistakes import mistakes
 from edge.storage import write_atomically
+
+MAX_BYTES = 256 << 20
+"""Room for the most tables that a list may have, each with 50 kB of config."""
 
 
 def new_password() -> str:
@@ -55,10 +59,7 @@ class Site(BaseModel):
         file = folder / "site.json"
         if not file.exists() and (folder / "cards").exists():
             raise InputError(f"{file} is missing, and a new one would lock every table out. Put your copy back.")
-        try:
-            return cls.model_validate_json(file.read_bytes()) if file.exists() else cls()
-        except ValidationError:
-            raise InputError(f"{file} is damaged, or was written by a newer Catwalk.") from None
+        return read_stored(file, lambda data: parse_stored(data, cls, "site"), MAX_BYTES) if file.exists() else cls()
 
     @property
     def passwords(self) -> dict[str, str]:
