@@ -16,8 +16,9 @@ from edge.device.watch import OpenCamera
 from edge.envelope import Message
 from edge.formats.stored_files import erase
 from edge.link.alert_journal import JOURNAL
-from edge.link.dispatcher import Dispatcher, Repeats, Reply, failure
+from edge.link.dispatcher import Dispatcher, Reply, failure
 from edge.link.events import DroppedEvent
+from edge.link.repeats import Repeats
 from edge.link.session import Post
 from edge.link.settings import SerialSettings
 
@@ -40,9 +41,10 @@ class Device:
         """Opens the camera, the broker and the port. `show` gets every event, on a thread of its own."""
         self.parts = parts = Parts(store, show, serial, open_camera, gadget)
         changes = Changes(parts)
-        self._upkeep = Upkeep(parts, changes)
+        repeats = Repeats(parts.folder / REPEATS, parts.files)
+        self._upkeep = Upkeep(parts, changes, repeats)
         controls = Controls(parts, changes, self._upkeep)
-        self.dispatcher = Dispatcher(controls.run, controls.follow_up, Repeats(parts.folder / REPEATS))
+        self.dispatcher = Dispatcher(controls.run, controls.follow_up, repeats)
         parts.inbox.start(self._obey)
         for port in parts.ports:
             port.start(self.dispatcher, is_text)

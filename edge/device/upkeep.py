@@ -11,12 +11,14 @@ from datetime import UTC, datetime
 
 from edge.boards.profile import this_board
 from edge.boards.sensors import strain
+from edge.config.masks import mask_fault, masked_keys
 from edge.device.changes import Changes
 from edge.device.parts import Parts, discoverable
 from edge.device.vitals import Gauges, free_mb
 from edge.errors import InputError
 from edge.link.events import DroppedEvent, HeartbeatEvent, Trouble, WarningEvent
 from edge.link.home_assistant import discovery
+from edge.link.repeats import Repeats
 from edge.link.session import Post
 
 TICK_S = 0.2
@@ -24,6 +26,7 @@ DAY_S = 86_400
 LEARNED_S = 600
 VIEW_S = 2
 DROPS_S = 5
+REPEATS_S = 30
 TRIM_S = 2
 FLOOR_S = 3600
 STRAIN_S = 600
@@ -40,10 +43,10 @@ def _trim_heap() -> None:
 
 
 class Upkeep:
-    def __init__(self, parts: Parts, changes: Changes) -> None:
+    def __init__(self, parts: Parts, changes: Changes, repeats: Repeats) -> None:
         self.gauges = Gauges(parts)
         self.warnings: dict[Trouble, str] = {}
-        self._parts, self._changes = parts, changes
+        self._parts, self._changes, self._repeats = parts, changes, repeats
         self._done: dict[str, float] = dict.fromkeys(["learned", "heartbeat"], time.monotonic())
         self._last: dict[str, object] = {}
         self._strained = -math.inf, ""
@@ -68,6 +71,8 @@ class Upkeep:
             if self._due("second", 1):
                 self.gauges.sample()
                 self._warn()
+            if self._due("repeats", REPEATS_S):
+                self._repeats.forget_old()
             if self._due("trim", TRIM_S):
                 _trim_heap()
             self._closing.wait(TICK_S)
@@ -112,7 +117,7 @@ class Upkeep:
         disk = parts.outbox.fault or self._low_disk(), parts.outbox.loss, parts.files.fault
         troubles: dict[Trouble, str | None] = {
             "disk": "; ".join(filter(None, disk)) or None,
-            "config": parts.store.fault,
+            "config": parts.store.fault or mask_fault(masked_keys(parts.config)),
             "certificate": self._expiring(),
             "models": parts.memory.files.fault,
             "analysis": parts.watch.crash,

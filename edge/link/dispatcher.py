@@ -1,14 +1,9 @@
 """The one way in for commands, from MQTT and from the serial port. Every request gets one reply."""
 
-import hashlib
-import json
 import logging
 import threading
-import time
 from collections.abc import Callable
-from contextlib import suppress
 from difflib import get_close_matches
-from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
@@ -17,16 +12,13 @@ from pydantic_core import from_json
 from edge.errors import InputError
 from edge.link.commands import COMMANDS, Command
 from edge.link.events import Origin
+from edge.link.repeats import Repeats
 from edge.mistakes import mistakes
-from edge.storage import write_atomically
 
 MAX_REQUEST_BYTES = 2 << 20
 MAX_ITEMS = 100_000
 """Of commas and opening brackets, since a parsed item takes many times the room of its text."""
 MAX_ID_LENGTH = 128
-REMEMBERED = 256
-REMEMBERED_S = 600
-VERSION = 1
 
 Reply = dict[str, Any]
 Respond = Callable[[Reply], None]
@@ -48,29 +40,6 @@ def command_named(name: object) -> type[Command]:
 
 def failure(error: str, request_id: object = None) -> Reply:
     return {"id": request_id, "ok": False, "error": error}
-
-
-class Repeats:
-    """The replies to recent commands that changed something. They outlast a restart, which is such a command."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._recent: dict[str, tuple[str, float, Reply]] = {}
-        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-            if (stored := json.loads(path.read_bytes()))["version"] == VERSION:
-                self._recent = {key: (body, float(at), dict(reply)) for key, (body, at, reply) in stored["ids"].items()}
-
-    def earlier(self, command: Command, request: bytes) -> Reply | None:
-        body, at, reply = self._recent.get(str(command.id), ("", 0.0, {}))
-        same = body == hashlib.sha256(request).hexdigest() and abs(time.time() - at) < REMEMBERED_S
-        return {**reply, "repeated": True} if same else None
-
-    def note(self, command: Command, request: bytes, reply: Reply) -> None:
-        self._recent.pop(str(command.id), None)
-        self._recent[str(command.id)] = hashlib.sha256(request).hexdigest(), time.time(), reply
-        self._recent = dict(list(self._recent.items())[-REMEMBERED:])
-        with suppress(OSError):
-            write_atomically(self._path, json.dumps({"version": VERSION, "ids": self._recent}).encode())
 
 
 class Dispatcher:

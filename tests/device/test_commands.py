@@ -1,6 +1,9 @@
 import base64
+import hashlib
 import json
+import time
 import tomllib
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -8,8 +11,10 @@ import pytest
 
 from benchmarks._rig.broker import DEVICE, free_port
 from benchmarks._rig.waiting import until
+from edge.formats.stored_files import StoredFiles
 from edge.knowledge import READERS
-from edge.link.commands import COMMANDS
+from edge.link.commands import COMMANDS, Restart
+from edge.link.repeats import REMEMBERED_S, Repeats
 
 ZONE = {"role": "cup", "polygon": [[0.1, 0.1], [0.4, 0.1], [0.4, 0.4]]}
 
@@ -98,6 +103,34 @@ def test_a_repeated_command_is_answered_but_not_run(online, admin):
     assert admin.ask("get", key="outbox.quota_mb")["value"] == 6
     assert admin.replies[2] == {**admin.replies[0], "repeated": True}
     assert "id: is missing" in admin.replies[3]["error"]
+
+
+def test_a_step_of_the_clock_does_not_let_a_repeat_run(configure, start, cable, monkeypatch, tmp_path):
+    def is_repeat():
+        said = cable.type('{"id": "once", "command": "relearn"}\n', "}\r\n")
+        return json.loads(said).get("repeated", False)
+
+    wall, monotonic = time.time, time.monotonic
+    monkeypatch.setattr("edge.device.upkeep.REPEATS_S", 0)
+    running = start(configure(), cable)
+    assert not is_repeat()
+    monkeypatch.setattr(time, "time", lambda: wall() + 86_400)
+    assert is_repeat()
+    running.stop()
+    monkeypatch.setattr(time, "time", lambda: 86_400.0)
+    start(running.path, cable)
+    assert is_repeat()
+    monkeypatch.setattr("edge.link.repeats.time", SimpleNamespace(monotonic=lambda: monotonic() + REMEMBERED_S))
+    until(lambda: "once" not in (tmp_path / "state" / "commands.json").read_text(), "it to be forgotten for good")
+    assert not is_repeat()
+
+
+def test_commands_that_the_first_release_noted_are_remembered_as_long(tmp_path):
+    ages, digest = {"young": 5, "old": 86_400}, hashlib.sha256(b"request").hexdigest()
+    ids = {name: [digest, time.time() - age, {"ok": True}] for name, age in ages.items()}
+    (file := tmp_path / "commands.json").write_text(json.dumps({"version": 1, "ids": ids}))
+    repeats = Repeats(file, StoredFiles())
+    assert [name for name in ages if repeats.earlier(Restart(id=name), b"request")] == ["young"]
 
 
 def test_a_model_is_checked_before_it_is_installed(online, admin, monkeypatch):

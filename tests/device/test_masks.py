@@ -3,6 +3,7 @@ import tomlkit
 from click.testing import CliRunner
 
 from benchmarks._rig.broker import free_port
+from benchmarks._rig.waiting import until
 from edge.cli import main
 from edge.config.load import load_config
 
@@ -35,6 +36,9 @@ def test_a_mask_that_stands_for_nothing_stored_is_refused(device, cable):
     assert device.path.read_text() == before
 
 
-def test_a_file_with_a_mask_is_not_valid(tmp_path):
-    (file := tmp_path / "catwalk.toml").write_text('[mqtt]\nurl = "mqtt://127.0.0.1"\npassword = "**********"\n')
+def test_a_file_with_a_mask_is_not_valid(tmp_path, start, broker):
+    (file := tmp_path / "catwalk.toml").write_text('camera.source = "none"\n' + broker.section(password="**********"))
     assert "mqtt.password: is masked" in CliRunner().invoke(main, ["check", "--config", str(file)]).stderr
+    running = start(file)
+    whys = until(lambda: [event.why for event in running.events("warning") if event.about == "config"], "the warning")
+    assert "mqtt.password: is masked" in whys[0]
