@@ -6,6 +6,7 @@ from edge.config import edits
 from edge.config.guards import guard
 from edge.config.store import ConfigStore
 from edge.errors import InputError
+from tests.cli.running import catwalk
 
 TEXT = """\
 # Pit 2
@@ -165,6 +166,8 @@ def test_a_file_cut_anywhere_starts_the_last_good_config_and_leaves_it(path):
         assert (ConfigStore(path).mode, ConfigStore(path).current.text) == ("last_good", TEXT), end
     path.write_text(TEXT[: TEXT.index("[[scene")])
     assert "cut short" in ConfigStore(path).fault
+    checked = catwalk("check", "--config", path)
+    assert (checked.exit_code, "cut short" in checked.stderr) == (2, True)
 
 
 def test_an_end_that_was_removed_on_purpose(path):

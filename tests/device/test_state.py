@@ -12,6 +12,8 @@ from benchmarks._rig.waiting import until
 from edge.camera import health
 from edge.camera.source import open_source
 from edge.device import watch
+from edge.simulator.desk import Desk
+from edge.simulator.saving import save_film
 from tests.footage import write_video
 from tests.released.test_released import RELEASED
 
@@ -67,6 +69,20 @@ def test_what_is_learned_outlasts_every_restart_of_the_analysis(state, configure
     running.stop()
     assert json.loads((state / "models" / "desk.json").read_text())["found"] == 5
     assert json.loads((state / "models" / "skin.json").read_text())["counts"] == {"7": 100}
+
+
+def test_objects_that_a_process_has_found_outlast_a_new_camera(state, configure, launch, cable, film, tmp_path):
+    desk = Desk(1, (384, 288), surface="gray", fps=10)
+    desk.move(desk.thing("block", (0.3, 0.5)), (0.6, 0.5), desk.right)
+    desk.wait(2)
+    config = configure(source=save_film(tmp_path / "desk", desk.frames(), desk.truth()))
+    device = launch(config, "--serial", cable.port, launcher="benchmarks._rig.looped")
+    cable.await_device()
+    until(lambda: device.of_type("object"), "an object")
+    assert cable.ask("set", values={"camera.source": str(film)})["ok"]
+    until(lambda: cable.ask("status")["camera"]["size"] == [160, 120], "the other camera")
+    assert device.stop() == 0
+    assert json.loads((state / "models" / "desk.json").read_text())["found"] > 0
 
 
 def test_a_person_can_replace_and_forget_what_is_learned(state, configure, start):
