@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from edge.camera.frame import Frame
 from edge.camera.live import LiveCamera
+from edge.camera.settings import CameraSettings
 from edge.camera.source import Footage
 from edge.cli import main
 from edge.device import watch
@@ -17,7 +18,9 @@ REPEAT = int(os.environ.get("REPEAT", 1))
 
 
 class LoopedCamera(LiveCamera):
-    _taken = threading.Semaphore()
+    def __init__(self, settings: CameraSettings) -> None:
+        self._taken = threading.Semaphore()
+        super().__init__(settings)
 
     def read(self, timeout: float) -> Frame | None:
         if frame := super().read(timeout):
@@ -28,14 +31,16 @@ class LoopedCamera(LiveCamera):
         return self._t
 
     def _connect(self, stop: threading.Event) -> bool:
-        while super()._connect(stop):
+        while super()._connect(stop) and not stop.is_set():
             pass
         return False
 
     def _deliver(self, footage: Footage, stop: threading.Event) -> None:
         for frame in footage:
             for _ in range(REPEAT):
-                self._taken.acquire()
+                while not self._taken.acquire(timeout=0.1):
+                    if stop.is_set():
+                        return
                 self._offer(replace(frame, t=self.frames / (REPEAT * footage.fps), index=self.frames))
 
 
