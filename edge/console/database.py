@@ -52,6 +52,11 @@ def open_database(folder: Path) -> sqlite3.Connection:
     path = folder / "console.db"
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not (path.exists() and path.stat().st_size) and any(folder.glob("evidence/*")):
+            raise InputError(
+                f"{path} is empty or missing, and a new record would overwrite the evidence beside it. "
+                "Put your copy back, or move the folder evidence away."
+            )
         if not path.exists():
             path.touch(0o600)
         db = sqlite3.connect(path)

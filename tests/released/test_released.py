@@ -12,12 +12,14 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks._faults.damage import DAMAGES
 from benchmarks._rig.process import small_film
 from benchmarks._rig.site import Site
 from benchmarks._rig.waiting import until
 from edge.camera.view import View
 from edge.config.load import load_config
 from edge.console.room import Room
+from edge.errors import InputError
 from edge.knowledge import Knowledge
 from tests.cli.running import catwalk
 from tests.console.conftest import Unplugged
@@ -96,6 +98,13 @@ def test_the_consoles_record_evidence_and_accounts(copy):
         assert len(incident["recording"]["details"]["files"]) == 3
         assert room.vault.altered(2, incident["recording"]) == []
         assert asyncio.run(room.accounts.check("operator", "only-for-this-fixture", "")).role == "operator"
+
+
+@pytest.mark.parametrize("damage", DAMAGES)
+def test_a_damaged_record_is_never_replaced_by_a_new_one(copy, damage):
+    DAMAGES[damage](copy / "console" / "console.db")
+    with pytest.raises(InputError, match=r"console\.db"):
+        Room(copy / "console", Unplugged())
 
 
 def test_a_site_keeps_its_accounts_and_set_ups(copy, monkeypatch):
