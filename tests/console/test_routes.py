@@ -160,7 +160,8 @@ def test_a_problem_names_its_zones(admin):
 )
 def test_bad_options(console, tmp_path, options, complaint):
     options = [option.format(port=free_port(), used=console.folder) for option in options]
-    result = CliRunner().invoke(main, ["console", "--state", str(tmp_path), *options])
+    state = [] if "--state" in options else ["--state", str(tmp_path)]
+    result = CliRunner().invoke(main, ["console", *state, *options])
     assert result.exit_code == 2
     assert complaint in result.stderr
 
