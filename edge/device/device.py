@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from pydantic_core import to_json
 
-from edge.config.edits import is_text
+from edge.config.edits import is_public, is_text
 from edge.config.store import ConfigStore
 from edge.device.changes import Changes
 from edge.device.controls import Controls
@@ -47,7 +47,7 @@ class Device:
         self.dispatcher = Dispatcher(controls.run, controls.follow_up, repeats)
         parts.inbox.start(self._obey)
         for port in parts.ports:
-            port.start(self.dispatcher, is_text)
+            port.start(self.dispatcher, is_text, is_public)
 
     def _obey(self, request: bytes, retained: bool) -> None:
         self.dispatcher.handle(request, "mqtt", self._reply, retained=retained)

@@ -28,11 +28,11 @@ Dialogue = Generator[Question, str, Result]
 Values = dict[str, Any]
 
 
-def value_of(key: str) -> Dialogue[str]:
+def value_of(key: str, hidden: bool = False) -> Dialogue[str]:
     """For `set KEY` with no value."""
     if key in PEM_KEYS:
-        return (yield from _pem(f"Paste the PEM text for {key}, then an empty line:", hidden=key == "mqtt.key"))
-    return (yield Question(f"{key}: ", hidden=key.endswith("password")))
+        return (yield from _pem(f"Paste the PEM text for {key}, then an empty line:", hidden))
+    return (yield Question(f"{key}: ", hidden))
 
 
 def _pem(prompt: str, hidden: bool = False) -> Dialogue[str]:
@@ -56,14 +56,29 @@ def setup(config: Values) -> Dialogue[Values]:
     name = yield from _ask(values, "device.id", "Device id", config["device"]["id"], intro)
     yield from _ask(values, "camera.source", "Camera (auto, /dev/video0 or rtsp://...)", config["camera"]["source"])
     mqtt = config.get("mqtt", {})
-    url = yield from _ask(values, "mqtt.url", "Broker (mqtts://host:8883)", mqtt.get("url", ""))
+    url = yield from _broker(values, mqtt)
     if url != mqtt.get("url", url):  # The old broker's credentials are never sent to a new one.
         values |= dict.fromkeys(["mqtt.password", "mqtt.certificate", "mqtt.key"])
         mqtt.pop("password", None)
     if url:
         yield from _login(values, mqtt, name)
-        yield from _certificates(values) if urlsplit(url).scheme == "mqtts" else _cleartext(values, url)
+        if urlsplit(url).scheme == "mqtts":
+            yield from _certificates(values)
+        else:
+            values |= dict.fromkeys(PEM_KEYS)
     return values
+
+
+def _broker(values: Values, mqtt: Values) -> Dialogue[str]:
+    while True:
+        url = yield from _ask(values, "mqtt.url", "Broker (mqtts://host:8883)", mqtt.get("url", ""))
+        address = urlsplit(url)
+        if address.scheme != "mqtt" or is_loopback(address.hostname or "") or url == mqtt.get("url"):
+            return url
+        if (yield from _agrees("mqtt:// is not encrypted. Allow that across the network?")):
+            values["mqtt.allow_cleartext"] = True
+            return url
+        del values["mqtt.url"]
 
 
 def _ask(values: Values, key: str, label: str, present: str, preface: str = "") -> Dialogue[str]:
@@ -85,15 +100,18 @@ def _login(values: Values, mqtt: Values, name: str) -> Dialogue[None]:
         values["mqtt.password"] = password
 
 
+def _choose(question: str, choices: list[str], default: str) -> Dialogue[str]:
+    """Takes the start of a choice, and asks again after anything else."""
+    preface = ""
+    while answer := (yield Question(f"{preface}{question} [{default}]: ")).strip().lower():
+        if len(meant := [choice for choice in choices if choice.startswith(answer)]) == 1:
+            return meant[0]
+        preface = f"Error: type {' or '.join(choices)}.\r\n"
+    return default
+
+
 def _agrees(question: str) -> Dialogue[bool]:
-    return (yield Question(f"{question} [no]: ")).strip().lower() in ("y", "yes")
-
-
-def _cleartext(values: Values, url: str) -> Dialogue[None]:
-    values |= dict.fromkeys(PEM_KEYS)
-    question = "mqtt:// is not encrypted. Allow that across the network?"
-    if not is_loopback(urlsplit(url).hostname or "") and (yield from _agrees(question)):
-        values["mqtt.allow_cleartext"] = True
+    return (yield from _choose(question, ["yes", "no"], "no")) == "yes"
 
 
 def _certificates(values: Values) -> Dialogue[None]:
@@ -101,4 +119,4 @@ def _certificates(values: Values) -> Dialogue[None]:
         values["mqtt.ca"] = authority
     if (yield from _agrees("Give this device a client certificate?")):
         values["mqtt.certificate"] = yield from value_of("mqtt.certificate")
-        values["mqtt.key"] = yield from value_of("mqtt.key")
+        values["mqtt.key"] = yield from value_of("mqtt.key", hidden=True)

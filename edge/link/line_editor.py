@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterator
 from enum import Enum, auto
 
 from edge.link.dispatcher import MAX_REQUEST_BYTES
+from edge.link.echo import starred
 from edge.text import printable
 
 MAX_TYPED_BYTES = 4096
 TOKEN = re.compile(rb"\x1b(?:\[[0-9;]{0,8}[@-~]|O[A-Z])|[^\x00-\x1f\x7f]+|.", re.DOTALL)
 UNFINISHED_ESCAPE = re.compile(rb"\x1b(?:\[[0-9;]{0,8}|O)?\Z")
-SECRET = re.compile(r"(?:password|\.key)[\s=]+(.*)|rtsp://[^\s:/]*:([^@]*)", re.IGNORECASE)
+KEY_BEGINS = re.compile(rb"BEGIN [A-Z ]*PRIVATE KEY")
+KEY_GOES_ON = re.compile(rb"\s*([A-Za-z0-9+/]{64,}\s*)?")
 BACKSPACES = (b"\x08", b"\x7f")
 CTRL_C, CTRL_U = b"\x03", b"\x15"
 
@@ -23,16 +25,17 @@ class Signal(Enum):
 class LineEditor:
     """A line that starts with `{` comes from a program, and is not echoed."""
 
-    def __init__(self, write: Callable[[str], None]) -> None:
+    def __init__(self, write: Callable[[str], None], mask: Callable[[str], str] = starred) -> None:
+        """`mask` turns the line so far into its echo."""
         self.hidden = False
         """Echo stars."""
         self.from_program = False
         """Whether the last line was JSON."""
-        self._write = write
+        self._write, self._mask = write, mask
         self._line = bytearray()
         self._shown = ""
         self._held = b""
-        self._after_return = self._overflowed = False
+        self._after_return = self._overflowed = self._in_key = False
 
     def feed(self, data: bytes) -> Iterator[bytes | Signal]:
         data = self._held + data
@@ -74,7 +77,7 @@ class LineEditor:
 
     def _echo(self) -> None:
         text = printable(self._line.decode("utf-8-sig", errors="ignore"))
-        shown = "*" * len(text) if self.hidden else SECRET.sub(_starred, text)
+        shown = starred(text) if self.hidden or self._in_key else self._mask(text)
         kept = min(len(shown), len(self._shown))
         while shown[:kept] != self._shown[:kept]:
             kept -= 1
@@ -86,10 +89,8 @@ class LineEditor:
         line = Signal.CANCELLED if cancelled else Signal.TOO_LONG if self._overflowed else bytes(self._line)
         if not self.from_program:
             self._write("^C\r\n" if cancelled else "\r\n")
+        # A private key may be pasted anywhere: with a certificate, or after the question for it has passed.
+        expected = KEY_BEGINS.search(self._line) or (self._in_key and KEY_GOES_ON.fullmatch(self._line))
+        self._in_key = bool(expected) and not (cancelled or self.from_program)
         self._line, self._shown, self._overflowed = bytearray(), "", False
         return line
-
-
-def _starred(match: re.Match[str]) -> str:
-    secret = match[1] or match[2] or ""
-    return match[0].removesuffix(secret) + "*" * len(secret)

@@ -8,6 +8,7 @@ from collections import deque
 import serial
 
 from edge.link.dispatcher import Dispatcher
+from edge.link.echo import IsPublic
 from edge.link.settings import SerialSettings
 from edge.link.terminal import Terminal
 from edge.link.words import IsText
@@ -42,8 +43,8 @@ class SerialPort:
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="serial", daemon=True)
 
-    def start(self, dispatcher: Dispatcher, is_text: IsText) -> None:
-        self._dispatcher, self._is_text = dispatcher, is_text
+    def start(self, dispatcher: Dispatcher, is_text: IsText, is_public: IsPublic) -> None:
+        self._dispatcher, self._is_text, self._is_public = dispatcher, is_text, is_public
         self._thread.start()
 
     def notify(self, news: str) -> None:
@@ -73,7 +74,7 @@ class SerialPort:
             self._closing.wait(REOPEN_S)
 
     def _serve(self, port: serial.Serial, settings: SerialSettings) -> None:
-        terminal = Terminal(self._dispatcher, self._is_text, lambda text: self._write(port, text))
+        terminal = Terminal(self._dispatcher, self._is_text, self._is_public, lambda text: self._write(port, text))
         while self.settings == settings and not self._closing.is_set():
             if data := port.read(port.in_waiting or 1):
                 self._unheard = False

@@ -8,6 +8,7 @@ from edge.errors import InputError
 from edge.link import dialogues, words
 from edge.link.dialogues import Dialogue
 from edge.link.dispatcher import MAX_REQUEST_BYTES, Dispatcher, Reply, failure
+from edge.link.echo import IsPublic, echo_of_answer, echo_of_command
 from edge.link.line_editor import MAX_TYPED_BYTES, LineEditor, Signal
 from edge.text import printable
 
@@ -22,9 +23,11 @@ EXTRA_HELP = {
 class Terminal:
     """Says nothing until it is spoken to, and never interrupts a program."""
 
-    def __init__(self, dispatcher: Dispatcher, is_text: words.IsText, write: Callable[[str], None]) -> None:
-        self._dispatcher, self._is_text, self._write = dispatcher, is_text, write
-        self._editor = LineEditor(write)
+    def __init__(
+        self, dispatcher: Dispatcher, is_text: words.IsText, is_public: IsPublic, write: Callable[[str], None]
+    ) -> None:
+        self._dispatcher, self._is_text, self._is_public, self._write = dispatcher, is_text, is_public, write
+        self._editor = LineEditor(write, self._echo_of)
         self._dialogue: Dialogue[words.Request] | None = None
         self._prompted = self._greeted = False
 
@@ -40,6 +43,9 @@ class Terminal:
         if self._prompted and not self._dialogue:
             self._write(f"\r\n{printable(news)}\r\n{PROMPT}")
             self._editor.redraw()
+
+    def _echo_of(self, line: str) -> str:
+        return echo_of_answer(line) if self._dialogue else echo_of_command(line, self._is_public)
 
     def _serve_program(self, line: bytes | Signal) -> None:
         if self._prompted:
@@ -85,10 +91,12 @@ class Terminal:
     def _setup(self) -> Dialogue[words.Request]:
         replies: list[Reply] = []
         self._dispatcher.handle(b'{"command": "get"}', "serial", replies.append)
-        return {"command": "set", "values": (yield from dialogues.setup(replies[0]["config"]))}
+        values = yield from dialogues.setup(replies[0]["config"])
+        return {"command": "set", "values": values}
 
     def _set(self, key: str) -> Dialogue[words.Request]:
-        if not (value := (yield from dialogues.value_of(key))):
+        words.parse(["set", key, ""], self._is_text)  # Raises if the key has run into its value.
+        if not (value := (yield from dialogues.value_of(key, hidden=not self._is_public(key)))):
             raise InputError("Nothing was typed, so nothing has changed.")
         return words.parse(["set", key, value], self._is_text)
 

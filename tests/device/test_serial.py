@@ -2,7 +2,7 @@ import os
 import select
 import tty
 
-from benchmarks._rig.broker import DEVICE, password_of
+from benchmarks._rig.broker import DEVICE, issue, password_of
 from benchmarks._rig.process import Cable
 from benchmarks._rig.waiting import until
 
@@ -14,6 +14,9 @@ def test_a_person_takes_a_blank_device_to_a_working_one(tmp_path, film, broker, 
     assert "Error: device.id" in cable.type("table 7\r", "Device id")
     cable.type(f"{DEVICE}x\x7f\r", "Camera")
     cable.type(f"{film}\r", "Broker")
+    cable.type("mqtt://broker.example\r", "not encrypted")
+    assert "type yes or no" in cable.type("yse\r", "not encrypted")
+    cable.type("n\r", "Broker")
     cable.type(f"{broker.url}\r", f"User name [{DEVICE}]: ")
     cable.type("\r", "Password")
     cable.type(f"{password_of(DEVICE)}\r", "CA certificate")
@@ -25,6 +28,24 @@ def test_a_person_takes_a_blank_device_to_a_working_one(tmp_path, film, broker, 
     assert "password: ***" in cable.type("get mqtt\r\n", "home_assistant")
     assert password_of(DEVICE).encode() not in cable.output
     assert (tmp_path / "new.toml").stat().st_mode & 0o077 == 0
+
+
+def test_no_slip_brings_a_secret_back_over_the_cable(broker, configure, cable, start, tmp_path):
+    start(configure(broker.section()), cable)
+    issue(tmp_path, "own", signer=None)
+    key = (tmp_path / "own.key").read_text()
+    for keys in (
+        "set mqtt.url mqtts://me:hunter2@127.0.0.1\r",
+        "set mqtt.pasword\rhunter2\r",
+        "set mqtt.passwordhunter2\r",
+        "set mqtt.username me mqtt.password hunter2\r",
+        "setup\r\r\rmqtts://me:hunter2@127.0.0.1\r\x03",
+        f"set mqtt.certificate\r{(tmp_path / 'own.pem').read_text()}{key}\r",
+        key,
+    ):
+        cable.type(keys)
+    assert cable.ask("status")["ok"]
+    assert [secret for secret in ("hunter2", *key.splitlines()[1:-1]) if secret.encode() in cable.output] == []
 
 
 def test_setup_moves_a_device_to_a_broker_without_tls(broker, configure, cable, start):

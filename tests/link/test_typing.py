@@ -1,14 +1,15 @@
 import pytest
 
-from edge.config.edits import is_text
+from edge.config.edits import is_public, is_text
 from edge.errors import InputError
 from edge.link import words
+from edge.link.echo import echo_of_command
 from edge.link.line_editor import MAX_TYPED_BYTES, LineEditor, Signal
 
 
 def typed(*chunks):
     echo = []
-    editor = LineEditor(echo.append)
+    editor = LineEditor(echo.append, lambda line: echo_of_command(line, is_public))
     return [line for chunk in chunks for line in editor.feed(chunk)], "".join(echo)
 
 
@@ -30,13 +31,43 @@ def test_editing_keys():
 
 @pytest.mark.parametrize(
     "line",
-    [b"set mqtt.password hunter2", b"set mqtt.url=x mqtt.password=hunter2", b"set camera.source rtsp://u:hunter2@cam/"],
+    [
+        b"set mqtt.password hunter2",
+        b"set mqtt.password = one hunter2",
+        b"set mqtt.password:hunter2",
+        b"set mqtt.url=x mqtt.password=hunter2",
+        b"set mqtt.pasword hunter2",
+        b"set camera.fps=5 mqtt.pass='hunter2'",
+        b"ste mqtt.pw hunter2",
+        b"pw=hunter2",
+        b'set mqtt {"pass": "hunter2"}',
+        b"set mqtt.url mqtts://u:hunter2@broker",
+        b"set mqtt.url=u:hunter2@broker",
+        b"set camera.source rtsp://u:hunter2@cam/",
+        b'set camera.source "rtsp://u:one@hunter2@cam/"',
+        b"set camera.source rtsp://cam/user=u&pwd=hunter2",
+    ],
 )
 def test_secrets_are_echoed_as_stars(line):
     lines, echo = typed(*(bytes([key]) for key in line + b"\r"))
     assert lines == [line]
     assert "*******" in echo
     assert "hun" not in echo
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "set camera.fps=15 device.id=table-07",
+        "SET camera.source = /dev/v4l/by-path/pci-0000:00:14",
+        "set mqtt.url mqtts://broker.example",
+        'set scene.zones [{"role": "cup"}]',
+        "unset mqtt.password mqtt.key",
+        "stauts",
+    ],
+)
+def test_what_is_public_is_echoed_as_typed(line):
+    assert typed(*(bytes([key]) for key in line.encode()))[1] == line
 
 
 def test_json_is_not_echoed_and_long_lines_are_refused():
