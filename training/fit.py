@@ -64,6 +64,6 @@ def fit(net: nn.Sequential, steps: int, losses: Callable[[int], Tensor]) -> nn.S
             each.step()
         total += parts.detach()
         if (step + 1) % (every := max(steps // REPORTS, 1)) == 0:
-            print(f"step {step + 1} of {steps}: losses", *(f"{part / every:.4f}" for part in total), flush=True)  # type: ignore[attr-defined]
+            print(f"step {step + 1} of {steps}: losses", *(f"{part / every:.4f}" for part in total), flush=True)
             total = 0
     return net.eval()
