@@ -20,7 +20,8 @@ GUEST = Path(__file__).with_name("guest")
 """Programs that the test runs inside the machine."""
 PYTHON = "/opt/catwalk/bin/python -I"
 CARD_BYTES = 4 << 30
-PATIENCE_S = 600
+PATIENCE_S = 1800
+"""With a quarter of a core, one boot can take over ten minutes."""
 SHELL = base64.b64encode(
     b"[Service]\nExecStart=\nExecStart=/bin/sh\nEnvironment=SYSTEMD_PAGER= SYSTEMD_COLORS=0\n"
 ).decode()
