@@ -96,7 +96,14 @@ class Story:
         assert len(set(self.machine.shell("cat /sys/class/block/vda[23]/size").split())) == 1
 
     def it_is_set_up_over_the_uart_and_publishes(self):
-        answers = {"setup": "Device id", DEVICE: "Camera", "auto": "Broker", URL: "User", "": "Password"}
+        answers = {
+            "setup": "Device id",
+            DEVICE: "Camera",
+            "auto": "Game",
+            "desk": "Broker",
+            URL: "User",
+            "": "Password",
+        }
         self.machine.uart.type("\r")
         for keys, question in {**answers, password_of(DEVICE): "Paste"}.items():
             self.machine.uart.type(f"{keys}\r", question)
