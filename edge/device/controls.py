@@ -71,7 +71,7 @@ class Controls:
                 "last_change": last and last.model_dump(exclude={"type", "t"}),
                 "trials": self._changes.trials,
             },
-            "models": {name: "own" if name in parts.memory.installed() else "shipped" for name in READERS},
+            "models": {name: "own" if name in parts.models.installed() else "shipped" for name in READERS},
             "warnings": self._upkeep.warnings,
         }
 

@@ -103,7 +103,7 @@ class Device:
         parts = self.parts
         try:
             parts.evidence.clear()
-            parts.memory.erase()
+            parts.models.erase()
             for file in (*parts.folder.glob("outbox.db*"), *parts.folder.glob(f"{JOURNAL}*")):
                 file.unlink(missing_ok=True)
             for name in (VIEW, REPEATS):

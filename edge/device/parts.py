@@ -63,13 +63,13 @@ class Parts:
             remove_unfinished(self.folder)
             remove_unfinished(self.folder / "models")
         self.floor = TimeFloor(self.folder / "clock.json", self.files)
-        self.memory = ModelStore(self.folder / "models")
+        self.models = ModelStore(self.folder / "models")
         self.inbox = Inbox()
         self.courier = Courier(self.outbox, self.inbox.offer)
         self.announcer = Announcer(config.device.id, self.outbox, self.courier.wake, show)
         self.evidence = EvidenceStore(self.folder / "evidence", config.evidence, self.files)
         views = ViewStore(self.folder, self.files)
-        self.watch = Watch(config.scene, self.memory, views, self.evidence, self.announcer.announce, open_camera)
+        self.watch = Watch(config.scene, self.models, views, self.evidence, self.announcer.announce, open_camera)
         self.serial, self.gadget = self.ports = SerialPort(), SerialPort()
         """A board answers on its USB device port too, unless the config names a port."""
         self._spare_gadget = gadget

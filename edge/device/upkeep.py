@@ -119,7 +119,7 @@ class Upkeep:
             "disk": "; ".join(filter(None, disk)) or None,
             "config": parts.store.fault or mask_fault(masked_keys(parts.config)),
             "certificate": self._expiring(),
-            "models": parts.memory.files.fault,
+            "models": parts.models.files.fault,
             "analysis": parts.watch.crash,
             "board": self._board_strain(),
             "identity": parts.courier.rivals.warning,

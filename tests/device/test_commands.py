@@ -138,15 +138,15 @@ def test_a_model_is_checked_before_it_is_installed(online, admin, monkeypatch):
         return online.parts.store.check(data.decode())
 
     monkeypatch.setitem(READERS, "sample.toml", reader)
-    file = online.parts.memory.folder / "sample.toml"
+    file = online.parts.models.folder / "sample.toml"
     assert not admin.ask("install", name="sample.toml", data=base64.b64encode(b"[").decode())["ok"]
     assert not admin.ask("install", name="../sample.toml", data="")["ok"]
     assert not file.exists()
     assert admin.ask("install", name="sample.toml", data=base64.b64encode(b"# sound").decode())["ok"]
-    assert online.parts.memory.knowledge.models["sample.toml"].text == "# sound"
+    assert online.parts.models.knowledge.models["sample.toml"].text == "# sound"
     assert admin.ask("status")["models"]["sample.toml"] == "own"
     assert admin.ask("uninstall", name="sample.toml")["ok"]
-    assert "sample.toml" not in online.parts.memory.knowledge.models
+    assert "sample.toml" not in online.parts.models.knowledge.models
 
 
 def test_a_fault_in_the_analysis_is_reported_and_survived(online, admin):

@@ -109,7 +109,7 @@ def test_by_cable(null_modem, configure, start, tmp_path):
     assert json.loads(ctl(*port, "push", pushed).stdout)["changes"] == {"outbox.quota_mb": 7}
     (tmp_path / "actions.json").write_text('{"version": 1}')
     assert ctl(*port, "install", tmp_path / "actions.json").exit_code == 0
-    assert "actions.json" in running.parts.memory.installed()
+    assert "actions.json" in running.parts.models.installed()
 
 
 def test_calls_in_parallel_with_one_account_all_succeed(online, broker):

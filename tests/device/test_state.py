@@ -118,7 +118,7 @@ def test_damaged_models_give_way_to_their_last_good_copies(state, configure, sta
     (state / "models" / "shapes.json").unlink()
     running = start(configure())
     assert warning(running, "models").count("last good copy") == 3
-    models = running.parts.memory.knowledge.models
+    models = running.parts.models.knowledge.models
     assert (len(models["plan.toml"].steps), models["desk.json"].found) == (2, 2)
     assert ("actions.json" in models, "shapes.json" in models) == (True, False)
     running.stop()
