@@ -22,6 +22,7 @@ from edge.camera.settings import source_name
 from edge.config import edits
 from edge.config.certificates import check_certificates, named_files, with_certificates
 from edge.config.load import parse_config, read_config_text
+from edge.config.masks import refuse_masks
 from edge.config.schema import Config
 from edge.config.store import HELD
 from edge.errors import InputError
@@ -100,7 +101,7 @@ def _install_config(file: Path, held: Held, target: Path, on_image: bool) -> str
         restored = held.restore(_head(path).decode(errors="replace")) if path.is_file() else ""
         return read_pem(key, restored if is_pem(restored) else str(path), Path())
 
-    parse_config(text := held.restore(read_config_text(file)), target.parent, file.name)
+    refuse_masks(parse_config(text := held.restore(read_config_text(file)), target.parent, file.name))
     text = with_defaults(edits.edit(with_certificates(text, read), {"device.state_dir": None}), this_board())
     check_certificates(config := parse_config(text, target.parent, file.name), target.parent)
     write_atomically(target, text.encode())

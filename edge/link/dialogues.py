@@ -1,16 +1,18 @@
 """Questions that the serial console asks. Each dialogue yields questions, is sent answers, and returns values."""
 
 from collections.abc import Callable, Generator
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, get_args
 from urllib.parse import urlsplit
 
 from edge.camera.settings import parse_source
+from edge.domains.settings import DomainName
 from edge.errors import InputError
 from edge.link.settings import PEM_KEYS, broker_address, is_loopback
 from edge.link.topics import device_id
 from edge.text import printable
 
 MAX_PEM_LINES = 1000
+GAMES = sorted(get_args(DomainName))
 CHECKS: dict[str, Callable[[str], object]] = {
     "device.id": device_id,
     "camera.source": parse_source,
@@ -55,6 +57,7 @@ def setup(config: Values) -> Dialogue[Values]:
     intro = "Enter keeps what is in brackets, and Ctrl-C leaves without a change.\r\n"
     name = yield from _ask(values, "device.id", "Device id", config["device"]["id"], intro)
     yield from _ask(values, "camera.source", "Camera (auto, /dev/video0 or rtsp://...)", config["camera"]["source"])
+    yield from _game(values, config["scene"])
     mqtt = config.get("mqtt", {})
     url = yield from _broker(values, mqtt)
     if url != mqtt.get("url", url):  # The old broker's credentials are never sent to a new one.
@@ -67,6 +70,16 @@ def setup(config: Values) -> Dialogue[Values]:
         else:
             values |= dict.fromkeys(PEM_KEYS)
     return values
+
+
+def _game(values: Values, scene: Values) -> Dialogue[None]:
+    game = yield from _choose(f"Game ({' or '.join(GAMES)})", GAMES, scene["domain"])
+    if game == scene["domain"]:
+        return
+    if scene["zones"] and not (yield from _agrees(f"Delete the {len(scene['zones'])} {scene['domain']} zones?")):
+        yield from _game(values, scene)
+    else:
+        values |= {"scene.domain": game, "scene.zones": None, "scene.zones_later": game == "blackjack" or None}
 
 
 def _broker(values: Values, mqtt: Values) -> Dialogue[str]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from pydantic_core import to_json
 
+from edge.domains.blackjack.unzoned import DRAW_ZONES
 from edge.errors import InputError
 from edge.link import dialogues, words
 from edge.link.dialogues import Dialogue
@@ -15,7 +16,7 @@ from edge.text import printable
 PROMPT = "catwalk> "
 GREETING = "Type setup to be guided, status to see how things are, or help."
 EXTRA_HELP = {
-    "setup": "Be asked for the device's id, camera, broker and credentials.",
+    "setup": "Be asked for the device's id, camera, game, broker and credentials.",
     "set KEY": "Be asked for the value: for a password, or to paste a certificate.",
 }
 
@@ -92,6 +93,8 @@ class Terminal:
         replies: list[Reply] = []
         self._dispatcher.handle(b'{"command": "get"}', "serial", replies.append)
         values = yield from dialogues.setup(replies[0]["config"])
+        if values.get("scene.zones_later"):
+            self._say([f"No game is watched until this table has zones. {DRAW_ZONES}"])
         return {"command": "set", "values": values}
 
     def _set(self, key: str) -> Dialogue[words.Request]:

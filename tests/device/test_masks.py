@@ -6,6 +6,7 @@ from benchmarks._rig.broker import free_port
 from benchmarks._rig.waiting import until
 from edge.cli import main
 from edge.config.load import load_config
+from edge.install import card
 
 
 @pytest.fixture
@@ -37,8 +38,11 @@ def test_a_mask_that_stands_for_nothing_stored_is_refused(device, cable):
 
 
 def test_a_file_with_a_mask_is_not_valid(tmp_path, start, broker):
-    (file := tmp_path / "catwalk.toml").write_text('camera.source = "none"\n' + broker.section(password="**********"))
+    text = 'camera.source = "none"\n' + broker.section(password="**********")
+    (file := tmp_path / "catwalk.toml").write_text(text)
     assert "mqtt.password: is masked" in CliRunner().invoke(main, ["check", "--config", str(file)]).stderr
+    assert "mqtt.password: is masked" in card.take_all(tmp_path, tmp_path / "device" / "table.toml")[0]
+    file.write_text(text)
     running = start(file)
     whys = until(lambda: [event.why for event in running.events("warning") if event.about == "config"], "the warning")
     assert "mqtt.password: is masked" in whys[0]

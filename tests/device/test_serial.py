@@ -5,6 +5,8 @@ import tty
 from benchmarks._rig.broker import DEVICE, issue, password_of
 from benchmarks._rig.process import Cable
 from benchmarks._rig.waiting import until
+from edge.config.load import load_config
+from tests.device.test_ctl import SAMPLE
 
 
 def test_a_person_takes_a_blank_device_to_a_working_one(tmp_path, film, broker, admin, cable, start):
@@ -13,7 +15,9 @@ def test_a_person_takes_a_blank_device_to_a_working_one(tmp_path, film, broker, 
     cable.type("setup\r", "Device id [catwalk]: ")
     assert "Error: device.id" in cable.type("table 7\r", "Device id")
     cable.type(f"{DEVICE}x\x7f\r", "Camera")
-    cable.type(f"{film}\r", "Broker")
+    cable.type(f"{film}\r", "Game (blackjack or desk) [desk]: ")
+    assert "type blackjack or desk" in cable.type("poker\r", "Game")
+    cable.type("Blackjack\r", "Broker")
     cable.type("mqtt://broker.example\r", "not encrypted")
     assert "type yes or no" in cable.type("yse\r", "not encrypted")
     cable.type("n\r", "Broker")
@@ -21,13 +25,27 @@ def test_a_person_takes_a_blank_device_to_a_working_one(tmp_path, film, broker, 
     cable.type("\r", "Password")
     cable.type(f"{password_of(DEVICE)}\r", "CA certificate")
     cable.type((broker.certs / "ca.pem").read_text().replace("\n", "\r") + "\r", "client certificate")
-    assert "outcome: applied" in cable.type("\r")
+    said = cable.type("\r")
+    assert ("outcome: applied" in said, "No game is watched" in said) == (True, True)
     admin.await_online()
     until(lambda: running.parts.watch.frames and b"Broker: connected" in cable.output, "the news")
     assert "connected: true" in cable.type("status\n", "warnings")
     assert "password: ***" in cable.type("get mqtt\r\n", "home_assistant")
     assert password_of(DEVICE).encode() not in cable.output
     assert (tmp_path / "new.toml").stat().st_mode & 0o077 == 0
+    assert [notice["about"] for notice in until(lambda: admin.of_type("notice"), "the notice")] == ["zones"]
+    assert (cable.ask("status")["domain"], bool(cable.ask("doctor")["checks"]["zones"]["fix"])) == ("blackjack", True)
+    assert cable.ask("set", toml=SAMPLE.read_text(), partial=True)["ok"]
+    assert "zones" not in cable.ask("doctor")["checks"]
+
+
+def test_setup_asks_before_it_deletes_zones(configure, cable, start):
+    running = start(configure(SAMPLE.read_text().partition("version = 1")[2]), cable)
+    cable.type("setup\r\r\rdesk\r", "Delete the 17 blackjack zones? [no]: ")
+    assert "unchanged" in cable.type("\r\r\r")
+    cable.type("setup\r\r\rdesk\ryes\r\r")
+    scene = load_config(running.path).scene
+    assert (scene.domain, scene.zones) == ("desk", [])
 
 
 def test_no_slip_brings_a_secret_back_over_the_cable(broker, configure, cable, start, tmp_path):
@@ -39,7 +57,7 @@ def test_no_slip_brings_a_secret_back_over_the_cable(broker, configure, cable, s
         "set mqtt.pasword\rhunter2\r",
         "set mqtt.passwordhunter2\r",
         "set mqtt.username me mqtt.password hunter2\r",
-        "setup\r\r\rmqtts://me:hunter2@127.0.0.1\r\x03",
+        "setup\r\r\r\rmqtts://me:hunter2@127.0.0.1\r\x03",
         f"set mqtt.certificate\r{(tmp_path / 'own.pem').read_text()}{key}\r",
         key,
     ):
@@ -50,7 +68,7 @@ def test_no_slip_brings_a_secret_back_over_the_cable(broker, configure, cable, s
 
 def test_setup_moves_a_device_to_a_broker_without_tls(broker, configure, cable, start):
     running = start(configure(broker.section()), cable)
-    cable.type("setup\r\r\r", "Broker")
+    cable.type("setup\r\r\r\r", "Broker")
     assert "should look like" in cable.type("127.0.0.1\r", "[mqtts:")
     cable.type(f"mqtt://127.0.0.1:{broker.open_port}\r\r", "Password [none]")
     assert "mqtt.ca: none" in cable.type(f"{password_of(DEVICE)}\r")
