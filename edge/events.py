@@ -1,6 +1,6 @@
 """What every event has. Each kind of event is declared in the layer that emits it."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
@@ -34,6 +34,18 @@ def prepare_events() -> None:
     """Builds every kind of event that has been imported, which would otherwise hold up the frame of its first use."""
     for kind in Event.__subclasses__():
         kind.model_rebuild()
+
+
+class NoticeEvent(Event):
+    """The set-up is probably wrong. Raised once for each cause; any alerts concerned are marked doubtful."""
+
+    type: Literal["notice"] = "notice"
+    about: str
+    """The rule that fires too often, the house rule that is not followed, `seats`, `zones` or `mirrored`."""
+    why: str
+
+    def describe(self) -> str:
+        return self.why
 
 
 class Moment(Record):

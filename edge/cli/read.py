@@ -19,6 +19,7 @@ from edge.geometry import Image
 from edge.objects.cards import UNREAD
 from edge.objects.cards.sighting import Sighting
 from edge.objects.cards.still import find_cards
+from edge.objects.cards.survey import CameraSurvey
 from edge.objects.chips.finder import find_chips
 from edge.objects.chips.net import Chip
 from edge.objects.reading import ReadingEvent
@@ -66,7 +67,7 @@ def _pictures(paths: Sequence[Path], faults: list[str]) -> Iterator[Path]:
 @click.option("--annotate", is_flag=True, help="Draw what was read, as NAME.read.png.")
 @click.option("--out", type=click.Path(path_type=Path), metavar="FOLDER", help="Draw into FOLDER, not the current one.")
 def command(images: tuple[Path, ...], config: Config, annotate: bool, out: Path | None) -> None:
-    """Read the cards and chips in each IMAGE, or folder of them, and say if cards are too small or blurred.
+    """Read the cards and chips in each IMAGE, or folder of them, and say if cards are too small, blurred or mirrored.
 
     A picture that cannot be opened is named at the end, and the rest are still read.
     """
@@ -76,9 +77,9 @@ def command(images: tuple[Path, ...], config: Config, annotate: bool, out: Path 
         for done, path in enumerate(paths, 1):
             try:
                 picture = read_picture(path)
-                frame = Frame.from_bgr(picture)
-                cards, chips = find_cards(frame), find_chips(frame)
-                reading = ReadingEvent.of(click.format_filename(path), frame, cards, chips)
+                frame, survey = Frame.from_bgr(picture), CameraSurvey()
+                cards, chips = find_cards(frame, survey), find_chips(frame)
+                reading = ReadingEvent.of(click.format_filename(path), frame, cards, chips, survey.mirror.mirrored)
                 print_messages([stamper.stamp(reading)])
                 if annotate or out:
                     _draw(picture, cards, chips, reading.advice)

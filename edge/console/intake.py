@@ -13,10 +13,9 @@ from edge.console.history import NOTABLE, History
 from edge.console.incidents import Incidents
 from edge.console.sequences import Sequences, Stamp
 from edge.console.table import ERRANDS, Doing, Round, Table
-from edge.domains.blackjack.events import NoticeEvent
 from edge.domains.desk.activities.events import ActivityEvent, AffordanceEvent, AnticipationEvent, SubActivityEvent
 from edge.domains.desk.events import ObjectEvent, PlanEvent, SummaryEvent
-from edge.events import Alert
+from edge.events import Alert, NoticeEvent
 from edge.link.events import ConfigEvent, DroppedEvent, Vitals, WarningEvent
 from edge.link.evidence.recorder import EvidenceEvent
 from edge.objects.cards.card import CardEvent

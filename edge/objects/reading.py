@@ -9,7 +9,8 @@ import numpy as np
 
 from edge.camera.frame import Frame
 from edge.events import Event, Fraction, Record
-from edge.objects.cards import LEAST_WIDTH, UNREAD
+from edge.objects.cards import LEAST_WIDTH
+from edge.objects.cards.mirror import MIRRORED
 from edge.objects.cards.sighting import Sighting
 from edge.objects.chips.net import Chip
 
@@ -57,17 +58,20 @@ class ReadingEvent(Event):
     image: str
     cards: list[CardRead]
     chips: list[ChipRead]
+    mirrored: bool
+    """Whether the indices read backwards. The cards are read all the same."""
     advice: list[str]
     """Sentences on what keeps cards from being read. Empty when the picture is good enough."""
 
     @classmethod
-    def of(cls, image: str, frame: Frame, cards: Sequence[Sighting], chips: Sequence[Chip]) -> Self:
+    def of(cls, image: str, frame: Frame, cards: Sequence[Sighting], chips: Sequence[Chip], mirrored: bool) -> Self:
         return cls(
             t=0,
             image=image,
             cards=[CardRead.of(card, frame) for card in cards],
             chips=[ChipRead.of(chip, frame) for chip in chips],
-            advice=list(_advice(frame, cards)),
+            mirrored=mirrored,
+            advice=[MIRRORED] * mirrored + list(_advice(frame, cards)),
         )
 
     def describe(self) -> str:
@@ -87,7 +91,9 @@ def _blur(frame: Frame, card: Sighting) -> float:
 
 def _advice(frame: Frame, cards: Sequence[Sighting]) -> Iterator[str]:
     faces = [card for card in cards if card.face_up]
-    unread = [card for card in faces if UNREAD in (card.rank, card.suit)]
+    unread = [card for card in faces if not card.is_read]
+    if not all(card.in_color for card in faces):
+        yield "The picture has no colour, so suits are not read. Turn off the camera's night mode, or add light."
     if not faces:
         yield f"No face-up card was found. Any in view are too blurred, or too small: they need {LEAST_WIDTH} pixels."
     elif (width := median(card.pose.size for card in faces)) < LEAST_WIDTH:

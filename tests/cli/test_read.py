@@ -25,6 +25,24 @@ def test_one_reading_a_picture(tmp_path):
     assert (reading["type"], reading["seq"], reading["image"]) == ("reading", None, str(path))
     assert [(card["rank"], card["suit"]) for card in reading["cards"]] == [("Q", "H"), ("10", "S")]
     assert reading["chips"] == reading["advice"] == []
+    assert not reading["mirrored"]
+
+
+def test_a_mirrored_picture_is_read_and_called_mirrored(tmp_path):
+    cards = [Lie("2H", 160, 100, 20), Lie("5S", 480, 300)]
+    (reading,) = read(saved(tmp_path / "selfie.png", picture_of(cards)[:, ::-1]))[1]
+    assert [(card["rank"], card["suit"]) for card in reading["cards"]] == [("2", "H"), ("5", "S")]
+    assert reading["mirrored"]
+    assert "mirrored" in reading["advice"][0]
+
+
+@pytest.mark.parametrize("tint", [(1, 1, 1), (0.95, 0.75, 0.9)], ids=["grey", "infrared"])
+def test_without_colour_ranks_are_read_and_no_suit_is_given(tmp_path, tint):
+    grey = cv2.cvtColor(picture_of([Lie("7D", 160, 100), Lie("4S", 480, 300)]), cv2.COLOR_BGR2GRAY)
+    (reading,) = read(saved(tmp_path / "night.png", (grey[..., None] * tint).astype("uint8")))[1]
+    assert [(card["rank"], card["suit"]) for card in reading["cards"]] == [("7", "?"), ("4", "?")]
+    (advice,) = reading["advice"]
+    assert "no colour" in advice
 
 
 def test_exif_rotation_is_honoured(tmp_path):

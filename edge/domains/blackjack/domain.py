@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from edge.domains.blackjack.events import HandRecord, Move, NoticeEvent, RoundEvent, SeatProfile, StatisticsEvent
+from edge.domains.blackjack.events import HandRecord, Move, RoundEvent, SeatProfile, StatisticsEvent
 from edge.domains.blackjack.layout import Layout
 from edge.domains.blackjack.referee import Referee
 from edge.domains.blackjack.round import House, Round
@@ -11,7 +11,7 @@ from edge.domains.blackjack.signals import Signals
 from edge.domains.blackjack.spots import Spots
 from edge.domains.blackjack.table_events import TableEvent
 from edge.domains.blackjack.watcher import Watcher
-from edge.events import Alert, Event, Moment
+from edge.events import Alert, Event, Moment, NoticeEvent
 from edge.geometry import Box
 from edge.models.grammar import Grammar
 from edge.scene.scene import Domain, Scene

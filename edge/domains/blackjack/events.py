@@ -46,18 +46,6 @@ class RoundEvent(Event):
         return f"{self.verdict}. Dealer: {' '.join(self.dealer)}; {hands}"
 
 
-class NoticeEvent(Event):
-    """The table's set-up is probably wrong. Raised once for each cause; the alerts concerned are marked doubtful."""
-
-    type: Literal["notice"] = "notice"
-    about: str
-    """The rule that fires too often, the house rule that is not followed, `seats` or `zones`."""
-    why: str
-
-    def describe(self) -> str:
-        return self.why
-
-
 class SeatProfile(Record):
     """The player who has the seat now. A figure is null until there is enough play to tell."""
 

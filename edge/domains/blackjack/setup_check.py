@@ -4,8 +4,8 @@ from collections import defaultdict, deque
 
 from edge.domains.blackjack.accusations import FAMILY, SOFT_17, Accusation
 from edge.domains.blackjack.counting import UNREAD, total
-from edge.domains.blackjack.events import NoticeEvent
 from edge.domains.blackjack.ledger import Ledger
+from edge.events import NoticeEvent
 
 WINDOW = 12
 """Rounds."""

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from edge.domains.blackjack.events import NoticeEvent
-from edge.events import Event
+from edge.events import Event, NoticeEvent
 from edge.scene.scene import Domain, Scene
 
 WHY = "This blackjack table has no zones yet, so no game is watched."

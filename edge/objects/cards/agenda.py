@@ -23,8 +23,10 @@ LEAST_CHANGE = 0.3
 LEAST_LONE_CHANGE = 0.8
 """Of a card that overlaps no other, most settles at once."""
 MOST_TILES, MOST_WAITING, MOST_PUT_OFF = 10, 256, 1024
-IDLE_WORK_A_SECOND, IDLE_SAVINGS_S = 1.5, 4.0
-"""With no cards in play or expected, the search gets only so much work, in the unit of `search`."""
+IDLE_WORK_A_SECOND, IDLE_SAVINGS = 1.5, 40.0
+"""With no cards in play or expected, the search gets only so much work, in the unit of `search`, and may save it up."""
+KEPT_FROM_SURVEY, KEPT_FROM_UNLIKELY = 24.0, 34.0
+"""The savings are for a card that has just been put down. Other searches must leave it so much of them."""
 
 
 class Errand(NamedTuple):
@@ -33,11 +35,14 @@ class Errand(NamedTuple):
     """The last of the changes that make up `box`."""
     first: float
     last: float
+    at_rest: bool = False
+    """It is known to lie still and clear of arms, though it has not settled."""
 
     def is_due(self, sight: Sight) -> bool:
         """An arm that has come back is waited for, since its leaving again will be no change."""
         t = sight.frame.t
-        return (t - self.last >= QUIET_S or t - self.first >= LONGEST_S) and sight.hidden(self.newest) < 0.6
+        paused = t - self.last >= QUIET_S or t - self.first >= LONGEST_S
+        return self.at_rest or (paused and sight.hidden(self.newest) < 0.6)
 
 
 class Agenda:
@@ -51,19 +56,21 @@ class Agenda:
         self._sorted_at: float | None = None
         self._survey: list[Tile] = []
         """What is left of changes too large for one look, such as the whole picture. The last is the next."""
+        self._fresh: list[Tile] = []
         self._likely: list[Tile] = []
         self._unlikely: list[Tile] = []
-        """Tiles that wait for their share of idle time, with paper in them and without. The latter may hold a back."""
-        self._idle_until = -math.inf
+        """Tiles that wait for idle time: with paper just put down, with paper in the survey, and with none."""
+        self._repaid_at = -math.inf
+        """When the savings will be whole again."""
 
-    def add(self, box: Box, t: float) -> None:
-        errand = Errand(box, box, t, t)
+    def add(self, box: Box, t: float, at_rest: bool = False) -> None:
+        errand = Errand(box, box, t, t, at_rest)
         near = box.grown(GATHER)
         for other in [each for each in self.errands if near.overlaps(each.box)]:
             both = errand.box.union(other.box)
             if both.area < errand.box.grown(GATHER).area + other.box.grown(GATHER).area:
                 self.errands.remove(other)
-                errand = Errand(both, box, min(errand.first, other.first), t)
+                errand = Errand(both, box, min(errand.first, other.first), t, at_rest or other.at_rest)
         self.errands, self._sorted_at = [*self.errands[1 - MOST_WAITING :], errand], None
 
     def next_errand(
@@ -85,24 +92,26 @@ class Agenda:
             return errand.box, []
         planned = self._tiles(errand.box, sight.frame.box)
         if len(planned) <= MOST_TILES:
-            return errand.box, self._worthwhile(sight, errand.box, planned, errand.box.overlaps_any(attention))
+            expected = errand.box.overlaps_any(attention)
+            return errand.box, self._worthwhile(sight, errand.box, planned, expected, self._fresh)
         earlier = [tile for tile in self._survey if tile.core.intersection(errand.box) != tile.core]
         self._survey = (earlier + planned)[-MOST_PUT_OFF:]
         return None
 
     def next_put_off(self, sight: Sight) -> tuple[Box, list[Tile]] | None:
-        waiting = self._likely or self._survey or self._unlikely
-        if not waiting or (not self.in_play and sight.frame.t < self._idle_until):
+        if not (self._fresh or self._likely or self._survey or self._unlikely):
             return None
-        if tile := self._pop(self._likely):
-            return tile.core, [tile]
-        if tile := self._pop(self._survey):
-            return tile.core, self._worthwhile(sight, tile.core, [tile], expected=False)
-        return (tile.core, [tile]) if (tile := self._pop(self._unlikely)) else None
+        savings = math.inf if self.in_play else IDLE_SAVINGS - (self._repaid_at - sight.frame.t) * IDLE_WORK_A_SECOND
+        for waiting, kept in ((self._fresh, 0), (self._likely, KEPT_FROM_SURVEY)):
+            if savings > kept and (tile := self._pop(waiting)):
+                return tile.core, [tile]
+        if savings > KEPT_FROM_SURVEY and (tile := self._pop(self._survey)):
+            return tile.core, self._worthwhile(sight, tile.core, [tile], False, self._likely)
+        return (tile.core, [tile]) if savings > KEPT_FROM_UNLIKELY and (tile := self._pop(self._unlikely)) else None
 
     def charge(self, work: float, t: float) -> None:
         if not self.in_play:
-            self._idle_until = max(self._idle_until, t - IDLE_SAVINGS_S) + work / IDLE_WORK_A_SECOND
+            self._repaid_at = max(self._repaid_at, t) + work / IDLE_WORK_A_SECOND
 
     def _pop(self, waiting: list[Tile]) -> Tile | None:
         """The next tile whose scale can still be right."""
@@ -112,14 +121,16 @@ class Agenda:
                 return tile
         return None
 
-    def _worthwhile(self, sight: Sight, box: Box, planned: list[Tile], expected: bool) -> list[Tile]:
-        """The tiles to search now. Where no cards are in play or expected, they queue, those with paper first."""
+    def _worthwhile(
+        self, sight: Sight, box: Box, planned: list[Tile], expected: bool, likely: list[Tile]
+    ) -> list[Tile]:
+        """The tiles to search now. With no cards in play or expected they queue, those with paper in `likely`."""
         if not has_contrast(sight.frame, box):
             return []
         if self.in_play or expected:
             return planned
         for tile in planned:
-            queue = self._likely if has_paper(sight.frame, tile) else self._unlikely
+            queue = likely if has_paper(sight.frame, tile) else self._unlikely
             queue.append(tile)
             del queue[:-MOST_PUT_OFF]
         return []

@@ -8,7 +8,7 @@ from edge.objects.cards.finder import Tile
 
 LEAST_CONTRAST = 40
 """Less luma than this between ink and paper is no card."""
-PAPER_LUMA, PAPER_CHROMA = 0.8, 0.2
+PAPER_LUMA, PAPER_CHROMA = 0.8, 0.25
 """As shares of the brightest luma nearby. The second allows for a strong colour cast."""
 LEAST_PAPER = 0.62
 """The share of paper in the barest patch of a face, which is over half as wide as the card."""
@@ -35,7 +35,7 @@ def has_paper(frame: Frame, tile: Tile) -> bool:
     u, v = (samples(plane, *(2 - shift for shift in frame.chroma_shift)) for plane in chroma)
     if not luma.size:
         return False
-    white = int(luma.max())
+    white = int(cv2.medianBlur(luma, 3).max())  # A camera's sharpening makes specks brighter than any paper.
     tint = PAPER_CHROMA * white
     paper = cv2.inRange(
         cv2.merge([luma, u, v]), (PAPER_LUMA * white, 128 - tint, 128 - tint), (255, 128 + tint, 128 + tint)

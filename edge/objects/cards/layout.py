@@ -8,6 +8,7 @@ from edge.extraction.sight import Sight
 from edge.geometry import Box
 from edge.objects.cards import UNREAD
 from edge.objects.cards.card import Card, CardChange, CardEvent
+from edge.objects.cards.printed import is_printed
 from edge.objects.cards.reader import Mark
 from edge.objects.cards.sighting import SURELY_THERE, Sighting, assemble, misfit, same_corner
 
@@ -41,6 +42,9 @@ class Layout:
         fresh = list(found)
         for card in sorted(self.all, key=lambda card: not card.showing):
             self._confirm(card, sought, fresh, t)
+        for card in [card for card in self.newcomers if card.seen_at == t and card.showing]:
+            if self._extend(Sighting(tuple(card.showing)), t, but=card):  # A better look shows whose index it is.
+                self.newcomers.remove(card)
         for sighting in assemble(fresh):
             if not self._extend(sighting, t) and len(self.all) < MOST_CARDS:
                 self.newcomers.append(newcomer := Card(sighting, t, t, check_at=t + RECHECK_S))
@@ -63,9 +67,10 @@ class Layout:
         if tuple(marks) != card.sighting.marks:
             card.see(Sighting(tuple(marks)), t)
 
-    def _extend(self, sighting: Sighting, t: float) -> bool:
+    def _extend(self, sighting: Sighting, t: float, but: Card | None = None) -> bool:
         """Gives a known card an index that has just come into view, if it fits."""
-        fits = [(_fit(card, sighting), card) for card in self.all if card.showing and card.may_be(sighting)]
+        others = (card for card in self.all if card is not but and card.showing and card.may_be(sighting))
+        fits = [(_fit(card, sighting), card) for card in others]
         fit, card = min(fits, key=lambda each: each[0], default=(math.inf, None))
         if card is None or fit >= 1:
             return False
@@ -125,17 +130,17 @@ class Layout:
         self.newcomers.remove(new)
         if gone is None and any(_is_misread_of(card, new) for card in origins):
             return
-        if not self._is_believable(new) and not (gone and gone.may_be(new.sighting)):
+        if not self._is_believable(new, sight) and not (gone and gone.may_be(new.sighting)):
             return
         if gone is None and unchecked and unchecked[0].may_be(new.sighting) and _distance(unchecked[0], new) < FLIP:
             gone = unchecked[0]
         yield from self._succeed(gone, new, sight)
         self._miss(t)
 
-    def _is_believable(self, new: Card) -> bool:
+    def _is_believable(self, new: Card, sight: Sight) -> bool:
         """Among cards that were read, a back has passed a test of size, and is often half tucked under one."""
         in_company = not new.face_up and any(card.rank != UNREAD for card in self.cards)
-        return in_company or new.sighting.presence >= SURELY_THERE
+        return (in_company or new.sighting.presence >= SURELY_THERE) and not is_printed(sight.frame, new.sighting)
 
     def _origins(self, new: Card) -> Iterator[Card]:
         """The cards that `new` may be, slid or turned, or may have been swapped for."""
@@ -196,7 +201,7 @@ def _is_misread_of(card: Card, new: Card) -> bool:
 
 def _is_ready(card: Card, sight: Sight, twice: bool) -> bool:
     """Whether the card is read, or more looks will not help. `twice` asks for a second look in any case."""
-    read, t = not card.face_up or UNREAD not in (card.rank, card.suit), sight.frame.t
+    read, t = card.sighting.is_read, sight.frame.t
     if read and (card.checks or not twice):
         return True
     if card.check_at is None and card.checks < MOST_CHECKS:

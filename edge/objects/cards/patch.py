@@ -1,5 +1,6 @@
 """What the two nets see and say. Training and the appliance share this, so that they cannot drift apart."""
 
+import cmath
 import math
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import cv2
 import numpy as np
 
 from edge.camera.frame import Frame
+from edge.camera.table_plane import squashed
 from edge.geometry import Array, Box, Image, Point
 
 STRIDE = 4
@@ -41,6 +43,8 @@ class Pose(NamedTuple):
     angle: float
     """Radians clockwise from upright."""
     size: float
+    squash: complex = 0j
+    """Of the table's plane here. The angle and the size are as they would be from straight above."""
 
     @property
     def box(self) -> Box:
@@ -49,45 +53,73 @@ class Pose(NamedTuple):
 
     def point(self, right: float, down: float) -> Point:
         """The place so many sizes to the mark's own right and below it."""
-        cos, sin = self.size * math.cos(self.angle), self.size * math.sin(self.angle)
-        return self.x + right * cos - down * sin, self.y + right * sin + down * cos
+        step = squashed(cmath.rect(self.size, self.angle) * complex(right, down), self.squash)
+        return self.x + step.real, self.y + step.imag
 
     def offset(self, point: Point) -> Point:
         """The inverse of `point`."""
-        cos, sin = math.cos(self.angle) / self.size, math.sin(self.angle) / self.size
-        x, y = point[0] - self.x, point[1] - self.y
-        return x * cos + y * sin, y * cos - x * sin
+        step = self._step_to(point) / cmath.rect(self.size, self.angle)
+        return step.real, step.imag
+
+    def distance(self, point: Point) -> float:
+        """In the table's plane, in the unit of `size`."""
+        return abs(self._step_to(point))
+
+    def _step_to(self, point: Point) -> complex:
+        return squashed(complex(point[0] - self.x, point[1] - self.y), -self.squash)
 
     def nudged(self, right: float, down: float, turn: float, growth: float) -> "Pose":
-        return Pose(*self.point(right, down), self.angle + turn, self.size * math.exp(growth))
+        return Pose(*self.point(right, down), self.angle + turn, self.size * math.exp(growth), self.squash)
+
+    def squashed(self, squash: complex) -> "Pose":
+        """The same upright stroke of the picture, taken to lie in another plane."""
+        if squash == self.squash:
+            return self
+        down = self._replace(squash=squash)._step_to(self.point(0, 1))
+        return Pose(self.x, self.y, cmath.phase(down / 1j), abs(down), squash)
 
 
 def _warp(plane: Image, view: Pose, size: tuple[int, int], shrink: Point, outside: int) -> Array:
-    (x, y), (cos, sin) = view.point(0.5, 0.5), (view.size * math.cos(view.angle), view.size * math.sin(view.angle))
+    (x, y), turn = view.point(0.5, 0.5), cmath.rect(view.size, view.angle)
+    right, below = squashed(turn, view.squash), squashed(1j * turn, view.squash)
     across, down = shrink
-    matrix = np.array([[cos * across, -sin * across, x * across - 0.5], [sin * down, cos * down, y * down - 0.5]])
+    matrix = np.array(
+        [
+            [right.real * across, below.real * across, x * across - 0.5],
+            [right.imag * down, below.imag * down, y * down - 0.5],
+        ]
+    )
     return cv2.warpAffine(plane, matrix, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderValue=(outside,))
 
 
+def _extent(view: Pose, width: int, height: int) -> Box:
+    reach = view.size * (1 + 2 * abs(view.squash)) * math.hypot(width, height) / 2 + 4
+    return Box.around(view.point(width / 2, height / 2), reach)
+
+
+def luma_patch(frame: Frame, view: Pose, width: int, height: int) -> Array:
+    """At any angle. `view` is the patch's top left pixel, its corner and its side."""
+    y = frame.luma(_extent(view, width, height))
+    if view.size <= FINE:
+        return _warp(y, view, (width, height), (1, 1), OUTSIDE[0])
+    fine = _warp(y, view._replace(size=view.size / 2), (2 * width, 2 * height), (1, 1), OUTSIDE[0])
+    return cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA)
+
+
 def patch(frame: Frame, view: Pose, width: int, height: int) -> Image:
-    """YUV of shape (height, width, 3), at any angle. `view` is the patch's top left pixel, its corner and its side."""
-    reach = view.size * math.hypot(width, height) / 2 + 4
-    y, *chroma = frame.planes(Box.around(view.point(width / 2, height / 2), reach))
-    if view.size > FINE:
-        fine = _warp(y, view._replace(size=view.size / 2), (2 * width, 2 * height), (1, 1), OUTSIDE[0])
-        luma = cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA)
-    else:
-        luma = _warp(y, view, (width, height), (1, 1), OUTSIDE[0])
+    """Like `luma_patch`, but YUV of shape (height, width, 3)."""
+    _, *chroma = frame.planes(_extent(view, width, height))
     across, down = frame.chroma_shift
     u, v = (_warp(plane, view, (width, height), (0.5**across, 0.5**down), OUTSIDE[1]) for plane in chroma)
-    return np.asarray(cv2.merge([luma, u, v]), np.uint8)
+    return np.asarray(cv2.merge([luma_patch(frame, view, width, height), u, v]), np.uint8)
 
 
-def crop(frame: Frame, pose: Pose, kind: int) -> Image:
-    """The reader's upright view of a mark."""
+def crop(frame: Frame, pose: Pose, kind: int, flipped: bool = False) -> Image:
+    """The reader's upright view of a mark, or the view that it would have in a mirror."""
     right, down = INDEX_CROP_CENTRE if kind == INDEX else (0, 0)
-    corner = pose.point(right - CROP_SPAN / 2, down - CROP_SPAN / 2)
-    return patch(frame, Pose(*corner, pose.angle, pose.size * CROP_SPAN / CROP), CROP, CROP)
+    corner = pose.point((-right if flipped else right) - CROP_SPAN / 2, down - CROP_SPAN / 2)
+    view = patch(frame, Pose(*corner, pose.angle, pose.size * CROP_SPAN / CROP, pose.squash), CROP, CROP)
+    return view[:, ::-1].copy() if flipped else view
 
 
 def reader_input(crop: Array) -> Array:

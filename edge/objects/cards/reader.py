@@ -32,9 +32,11 @@ class Mark:
     kind: int
     pose: Pose
     width: float
-    """Of the card, as the finder judged it."""
+    """Of the card, as the finder judged it, or as a tilted plane makes it."""
     logits: Array
     looks: int = 1
+    in_color: bool = True
+    """Whether the picture had any colour. Without it, red ink passes for black."""
 
     @cached_property
     def box(self) -> Box:
@@ -70,8 +72,12 @@ class Reader:
     def __init__(self, weights: Path = WEIGHTS) -> None:
         self._net = Net.load(weights)
 
-    def read(self, frame: Frame, kind: int, pose: Pose, width: float) -> Mark:
-        values = np.rint(patch.reader_input(patch.crop(frame, pose, kind)) * ONE)
+    def read(self, frame: Frame, kind: int, pose: Pose, width: float, flipped: bool = False) -> Mark:
+        """With `flipped`, for a mirrored picture. The mark's pose and corner are still those in the picture."""
+        values = np.rint(patch.reader_input(patch.crop(frame, pose, kind, flipped)) * ONE)
         logits = self._net.run(values.astype(np.int16))[0, 0]
+        if flipped:
+            logits[patch.CORNER] = logits[patch.CORNER][::-1]
+            logits[patch.NUDGE] *= (-1, 1, -1, 1)
         pose = pose.nudged(*logits[patch.NUDGE].clip(-1, 1).tolist())
         return Mark(kind, pose, width if kind == patch.INDEX else 2 * pose.size, logits)

@@ -20,6 +20,8 @@ SURE_OF_RANK, SURE_OF_SUIT = 0.99, 0.9
 AGREEING_FIT, CLASHING_FIT = 0.7, 0.13
 """How far apart, in card widths, two indices may put their card's middle. Tilt alone can make it a half."""
 SAME_PLACE, MOST_TURN = 0.24, 0.45
+MOST_GROWTH = 0.55
+"""The log of the ratio of two indices' sizes on one card. One that is partly hidden is taken for smaller."""
 
 
 def _inset(mark: Mark) -> Point:
@@ -82,7 +84,16 @@ class Sighting:
 
     @cached_property
     def suit(self) -> str:
-        return _name(self.suits * self.presence, SUITS, SURE_OF_SUIT)
+        return _name(self.suits * self.presence, SUITS, SURE_OF_SUIT) if self.in_color else UNREAD
+
+    @property
+    def in_color(self) -> bool:
+        return all(mark.in_color for mark in self.marks)
+
+    @property
+    def is_read(self) -> bool:
+        """Whether all is known that this camera can tell."""
+        return not self.face_up or (self.rank != UNREAD and (self.suit != UNREAD or not self.in_color))
 
     @property
     def rank_confidence(self) -> float:
@@ -103,17 +114,23 @@ class Sighting:
         return len(self.marks) > 1 and self.rank != UNREAD
 
     @cached_property
+    def diagonal(self) -> tuple[Mark, Mark] | None:
+        """Two indices in opposite corners."""
+        pairs = combinations(self.marks, 2)
+        return next(((a, b) for a, b in pairs if _opposed(a, b) and a.on_the_right == b.on_the_right), None)
+
+    @cached_property
     def pose(self) -> Pose:
         """The card's middle, its angle within a quarter turn of upright, and its width."""
         angle = float(np.angle(sum(np.exp(2j * mark.pose.angle) for mark in self.marks))) / 2
-        for one, other in combinations(self.marks, 2):
-            if _opposed(one, other) and one.on_the_right == other.on_the_right:
-                left, top = _inset(one)
-                diagonal = math.dist(one.pose[:2], other.pose[:2]) + 2 * (left + top * ASPECT) / math.hypot(1, ASPECT)
-                x, y = (one.pose.x + other.pose.x) / 2, (one.pose.y + other.pose.y) / 2
-                return Pose(x, y, angle, diagonal / math.hypot(1, ASPECT))
+        squash = sum(mark.pose.squash for mark in self.marks) / len(self.marks)
+        if self.diagonal:
+            one, other = (mark.pose for mark in self.diagonal)
+            left, top = _inset(self.diagonal[0])
+            length = one.distance(other[:2]) + 2 * (left + top * ASPECT) / math.hypot(1, ASPECT)
+            return Pose((one.x + other.x) / 2, (one.y + other.y) / 2, angle, length / math.hypot(1, ASPECT), squash)
         x, y, width = np.mean([(*_middle(mark), mark.width) for mark in self.marks], axis=0).tolist()
-        return Pose(x, y, angle, width)
+        return Pose(x, y, angle, width, squash)
 
     @cached_property
     def outline(self) -> Array:
@@ -130,7 +147,7 @@ class Sighting:
 
     def distance(self, other: "Sighting") -> float:
         """In card widths."""
-        return 2 * math.dist(self.pose[:2], other.pose[:2]) / (self.pose.size + other.pose.size)
+        return 2 * self.pose.distance(other.pose[:2]) / (self.pose.size + other.pose.size)
 
     def coincides(self, other: "Sighting") -> bool:
         return self.distance(other) < SAME_PLACE and _turn_between(self.pose, other.pose) < MOST_TURN
@@ -156,7 +173,7 @@ def misfit(one: Sighting, other: Sighting) -> float:
     if not (one.face_up and other.face_up) or (distance := _apart(one, other)) > AGREEING_FIT:
         return math.inf
     pairs = list(product(one.marks, other.marks))
-    if any(same_corner(a, b) or abs(math.log(a.pose.size / b.pose.size)) > 0.4 for a, b in pairs):
+    if any(same_corner(a, b) or abs(math.log(a.pose.size / b.pose.size)) > MOST_GROWTH for a, b in pairs):
         return math.inf
     turn, agreement = _turn_between(one.pose, other.pose) / MOST_TURN, one.agreement(other)
     if agreement > 0.02:

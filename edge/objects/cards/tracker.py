@@ -5,15 +5,20 @@ from collections.abc import Generator, Sequence
 from dataclasses import replace
 from statistics import median
 
+from edge.events import Event, NoticeEvent
 from edge.extraction.sight import Sight
 from edge.geometry import Box
 from edge.objects.cards import UNREAD
-from edge.objects.cards.agenda import Agenda
-from edge.objects.cards.card import Card, CardEvent
+from edge.objects.cards.agenda import NARROWEST, Agenda
+from edge.objects.cards.card import Card
 from edge.objects.cards.finder import Proposal, Tile
 from edge.objects.cards.layout import Layout
+from edge.objects.cards.lingering import Lingering
+from edge.objects.cards.mirror import MIRRORED
+from edge.objects.cards.patch import INDEX
 from edge.objects.cards.reader import Mark
 from edge.objects.cards.search import nets, search
+from edge.objects.cards.survey import CameraSurvey
 
 BUDGET = 1.8
 """Work for one frame, in the unit of `search`."""
@@ -38,6 +43,9 @@ class CardTracker:
     def __init__(self) -> None:
         self.version = 0
         """Goes up whenever `cards` may have changed, even with no event, as when one slides."""
+        self.survey = CameraSurvey()
+        self._told_mirrored = False
+        self._lingering = Lingering()
         self._layout = Layout()
         self._agenda = Agenda()
         self._look: Look | None = None
@@ -52,20 +60,25 @@ class CardTracker:
         """What lies on the table now, covered or not, in the order it was announced."""
         return self._layout.cards
 
-    def step(self, sight: Sight, attention: Sequence[Box] = ()) -> list[CardEvent]:
+    def step(self, sight: Sight, attention: Sequence[Box] = ()) -> list[Event]:
         """When there is more to look at than time for it, the places in `attention` come first."""
         for change in sight.changes:
             self._agenda.add(change.box, sight.frame.t)
         if sight.changes:
             self._size_deck(sight)
+        for box in self._lingering.poll(sight, 0.5 * (self._deck_width or NARROWEST)):
+            self._agenda.add(box, sight.frame.t, at_rest=True)
         self._work(sight, attention)
         if not self._layout.undecided:
             return []
         self.version += 1
         unread = [errand.box for errand in self._agenda.errands]
-        events = list(self._layout.decide(sight, [sight.frame.box] if self._look else unread))
+        events: list[Event] = list(self._layout.decide(sight, [sight.frame.box] if self._look else unread))
         if events:
             self._size_deck(sight)
+        if self.survey.mirror.decided and self.survey.mirror.mirrored and not self._told_mirrored:
+            self._told_mirrored = True
+            events.append(NoticeEvent(t=sight.frame.t, about="mirrored", why=MIRRORED))
         return events
 
     def _size_deck(self, sight: Sight) -> None:
@@ -97,7 +110,7 @@ class CardTracker:
         t = sight.frame.t
         for card in self._layout.all:
             due = card.check_at is not None and card.check_at <= t
-            if due and (clear := [mark for mark in card.showing if _is_clear(sight, mark.box)]):
+            if due and (clear := [mark for mark in card.showing if self._shows(sight, mark, is_new=not card.id)]):
                 return self._check(sight, card, clear)
         outlines = (card.box for card in self._layout.all)
         place = self._agenda.next_errand(sight, attention, outlines) or self._agenda.next_put_off(sight)
@@ -107,6 +120,14 @@ class CardTracker:
         marks = [mark for card in self._layout.all for mark in card.showing if box.overlaps(mark.box)]
         return self._search(sight, tiles, [mark for mark in marks if _is_clear(sight, mark.box)])
 
+    def _shows(self, sight: Sight, mark: Mark | Proposal, is_new: bool) -> bool:
+        """What lingers may be a sleeve. So an index can be found there, but no back, and nothing can be missed."""
+        box = mark.pose.box
+        return _is_clear(sight, box) or (is_new and mark.kind == INDEX and self._lingering.shows(sight, box))
+
+    def _deck_width_at(self, mark: Mark) -> float | None:
+        return self.survey.card_width_at(mark.pose[:2]) if mark.pose.squash else self._deck_width
+
     def _check(self, sight: Sight, card: Card, marks: Sequence[Mark]) -> Look:
         card.check_at = None
         yield from self._search(sight, [], marks)
@@ -115,14 +136,14 @@ class CardTracker:
     def _search(self, sight: Sight, tiles: Sequence[Tile], sought: Sequence[Mark]) -> Look:
         """Keeps to the one frame, however many go by meanwhile."""
         if tiles or sought:
-            kept = replace(sight, unsettled=sight.unsettled.copy())
+            kept = replace(sight, arms=sight.arms.copy(), unsettled=sight.unsettled.copy())
             known = [mark for card in self._layout.all for mark in card.showing if mark not in sought]
 
             def is_open(new: Proposal) -> bool:
                 """A known mark that no change has touched need not be read again."""
-                return _is_clear(kept, new.pose.box) and not any(mark.is_at(new.kind, new.pose) for mark in known)
+                return self._shows(kept, new, True) and not any(mark.is_at(new.kind, new.pose) for mark in known)
 
-            found = yield from search(kept.frame, tiles, LEAST_SCORE, sought, is_open)
-            found = [mark for mark in found if mark.fits_deck(self._deck_width)]
+            found = yield from search(kept.frame, tiles, LEAST_SCORE, self.survey, sought, is_open)
+            found = [mark for mark in found if mark.fits_deck(self._deck_width_at(mark))]
             self._layout.update(sought, found, kept.frame.t)
             self.version += 1

@@ -32,3 +32,13 @@ def picture_of(cards, width=90, size=(640, 400), style=STYLE, felt=GREEN):
         picture *= 1 - 0.3 * cv2.blur(alpha, (5, 5))[..., None]
         picture += (laid[..., :3] - picture) * alpha
     return picture.astype(np.uint8)
+
+
+def tilted(picture, degrees=52):
+    """As a camera sees it from so far off the vertical, with the homography that takes it there."""
+    height, width = picture.shape[:2]
+    tilt, focal = np.radians(degrees), 1.1 * width
+    lens = np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
+    stance = np.array([[1, 0, 0], [0, np.cos(tilt), 0], [0, -np.sin(tilt), focal]])
+    homography = lens @ stance @ [[1, 0, -width / 2], [0, 1, -height / 2], [0, 0, 1]]
+    return cv2.warpPerspective(picture, homography, (width, height), borderValue=GREEN), homography

@@ -4,14 +4,17 @@ from collections import Counter
 from dataclasses import replace
 
 import cv2
+import numpy as np
 import pytest
 
 from edge.camera.frame import Frame
 from edge.objects.cards import RANKS, SUITS, finder, reader
+from edge.objects.cards.printed import BACK_MAY_SHOW, felt_share
 from edge.objects.cards.still import find_cards
+from edge.objects.cards.survey import CameraSurvey
 from edge.simulator.card_art import DeckStyle
 from tests.footage import table
-from tests.objects.cards.tabletop import STYLE, Lie, picture_of
+from tests.objects.cards.tabletop import STYLE, Lie, picture_of, tilted
 
 
 def names(picture):
@@ -50,6 +53,28 @@ def test_place_angle_and_size(width):
     assert card.pose.size == pytest.approx(width, rel=0.1)
 
 
+def test_under_tilt_a_card_with_four_indices_is_one_card_with_its_true_outline():
+    cards = [Lie("AD", 130, 150, 35), Lie("5S", 480, 130, 90), Lie("6H", 200, 400, -40), Lie("KC", 440, 390, 10)]
+    picture, homography = tilted(picture_of(cards, 125, (640, 540), replace(STYLE, four_corners=True)))
+    found = find_cards(Frame.from_bgr(picture), survey := CameraSurvey())
+    assert sorted(card.rank + card.suit for card in found) == sorted(card.name for card in cards)
+    lie = next(card for card in found if card.rank == "5")
+    corners = [(480 + x * 62.5 * STYLE.aspect, 130 + y * 62.5) for x in (-1, 1) for y in (-1, 1)]
+    for corner in cv2.perspectiveTransform(np.array([corners]), homography)[0]:
+        assert min(math.dist(corner, each) for each in lie.outline) < 12
+    assert survey.card_width_at((320, 350)) > 1.15 * survey.card_width_at((320, 200))
+
+
+@pytest.mark.parametrize("felt", [(60, 115, 35), (150, 80, 30), (35, 35, 35)])
+def test_felt_shows_through_a_printed_box_and_not_through_a_back(felt):
+    frame = Frame.from_bgr(picture := picture_of([Lie("back", 150, 200)], felt=felt))
+    (card,) = find_cards(frame)
+    cv2.rectangle(picture, (405, 136), (495, 264), (240, 240, 240), 5)
+    for line in range(6):
+        cv2.putText(picture, "PAYS 3 TO 2", (412, 160 + 18 * line), cv2.FONT_HERSHEY_PLAIN, 0.75, (70, 190, 235))
+    assert felt_share(frame, card.pose) < BACK_MAY_SHOW < felt_share(Frame.from_bgr(picture), card.pose._replace(x=450))
+
+
 def test_a_back_has_no_rank():
     (card,) = find_cards(Frame.from_bgr(picture_of([Lie("back", 300, 200, 40)])))
     assert (card.face_up, card.rank, card.suit, card.rank_confidence) == (False, "?", "?", 0)
@@ -70,6 +95,10 @@ def test_clutter_holds_no_card(size):
 
 def test_weights_stay_under_two_megabytes():
     assert finder.WEIGHTS.stat().st_size + reader.WEIGHTS.stat().st_size < 2_000_000
+
+
+def test_a_real_tilted_table_with_printed_felt(data):
+    assert names(cv2.imread(str(data / "photos/casino/frame_0033.jpg"))[160:700, 800:1600]) == ["3D", "4C", "AD"]
 
 
 def test_a_real_photo(data):

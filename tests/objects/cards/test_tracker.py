@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from edge.extraction.sight import Change, Sight
 from edge.geometry import Box
 from edge.objects.cards import search
 from edge.objects.cards.tracker import BUDGET, CardTracker
+from tests import footage
 from tests.objects.cards.tabletop import Lie, picture_of
 
 CELL, FPS = 8, 20
@@ -129,6 +131,49 @@ def test_a_pile_of_backs_does_not_chatter():
     table = Table(SEVEN, HOLE)
     for step in range(5):
         assert table.show(SEVEN, HOLE, Lie("back", 440 + step % 2 * 4, 198 + step, step - 2), seconds=0.6) == []
+
+
+def steps(tracker, picture, start, frames, held=None):
+    """The whole picture has just settled, unless `held` is a part that extraction holds back."""
+    frame, arms = Frame.from_bgr(picture), np.zeros((400 // CELL, 640 // CELL), np.uint8)
+    unsettled, events = arms.copy(), []
+    if held:
+        unsettled[held.slices(CELL)] = 1
+    for index in range(frames):
+        changes = [] if index or held else [Change(frame.box, start, 0)]
+        events += tracker.step(Sight(replace(frame, t=start + index / FPS), [], changes, CELL, arms, unsettled))
+    return events
+
+
+def test_a_card_across_the_edge_is_read_before_it_has_settled():
+    (event,) = steps(CardTracker(), picture_of([Lie("KD", 300, 40)]), 0, FPS, held=Box(250, 0, 350, 110))
+    assert (event.change, event.rank, event.suit) == ("placed", "K", "D")
+
+
+def test_a_sleeve_at_rest_across_the_edge_takes_no_card_away():
+    table, picture = Table(SEVEN), picture_of([])
+    picture[:, :260] = 230
+    assert steps(table.tracker, picture, 2, 3 * FPS, held=Box(0, 0, 260, 400)) == []
+
+
+def test_the_first_card_at_a_cluttered_desk_does_not_wait_for_the_survey():
+    tracker, desk = CardTracker(), footage.table(size=(640, 400))
+    steps(tracker, desk, 0, FPS)
+    card = picture_of([SEVEN])
+    desk[140:300, 90:210] = card[140:300, 90:210]
+    frame, clear = Frame.from_bgr(desk), np.zeros((400 // CELL, 640 // CELL), np.uint8)
+    changes = [Change(Box(90, 140, 210, 300), 1, 0)]
+    sights = (Sight(replace(frame, t=1 + n / FPS), [], changes[n:], CELL, clear, clear) for n in range(FPS // 2))
+    assert [event.rank for sight in sights for event in tracker.step(sight)] == ["7"]
+
+
+def test_a_mirrored_table_is_read_and_told_of_once():
+    row = [Lie(name, 80 + 120 * n, 200) for n, name in enumerate(["2H", "5S", "JC", "7D", "4S"])]
+    tracker = CardTracker()
+    events = steps(tracker, picture_of(row)[:, ::-1].copy(), 0, 5 * FPS)
+    assert sorted(event.rank + event.suit for event in events if event.type == "card") == sorted(c.name for c in row)
+    events += steps(tracker, picture_of([]), 5, 3 * FPS)
+    assert [event.about for event in events if event.type == "notice"] == ["mirrored"]
 
 
 def test_work_is_spread_over_frames_and_a_table_at_rest_needs_none(monkeypatch):
