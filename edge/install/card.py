@@ -26,13 +26,14 @@ from edge.config.masks import refuse_masks
 from edge.config.schema import Config
 from edge.config.store import HELD
 from edge.errors import InputError
+from edge.formats.stored_files import replace_file
 from edge.formats.toml import MAX_BYTES, parse_settings
 from edge.hostnames import NO_MDNS, is_local
 from edge.install.defaults import with_defaults
 from edge.install.held import Held
 from edge.install.network import Network
 from edge.link.tls import is_pem, read_pem
-from edge.storage import sync_folder, write_atomically
+from edge.storage import sync_folder
 from edge.text import printable
 
 REPORT = "catwalk-status.txt"
@@ -104,7 +105,7 @@ def _install_config(file: Path, held: Held, target: Path, on_image: bool) -> str
     refuse_masks(parse_config(text := held.restore(read_config_text(file)), target.parent, file.name))
     text = with_defaults(edits.edit(with_certificates(text, read), {"device.state_dir": None}), this_board())
     check_certificates(config := parse_config(text, target.parent, file.name), target.parent)
-    write_atomically(target, text.encode())
+    replace_file(target, text.encode())
     return f"This device is {config.device.id}." + (_about_local_names(_hosts(config)) if on_image else "")
 
 

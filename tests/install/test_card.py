@@ -174,3 +174,15 @@ def test_the_image_says_that_it_does_not_find_local_names_by_mdns(boot):
     assert start(boot) == [card.REPORT]
     notes = [line for line in (boot / card.REPORT).read_text().splitlines() if "mDNS" in line]
     assert [note.split()[0] for note in notes] == ["broker.local", "cam.local", "clock.local"]
+
+
+def test_a_card_with_a_shorter_config_is_not_taken_for_a_cut_one(tmp_path):
+    (boot := tmp_path / "card").mkdir()
+    target, head = tmp_path / "catwalk.toml", '[device]\nid = "table-07"\n'
+    (boot / "catwalk.toml").write_text(head)
+    start(boot)
+    target.write_text(target.read_text() + "[outbox]\nquota_mb = 5\n")
+    ConfigStore(target)
+    (boot / "catwalk.toml").write_text(head)
+    start(boot)
+    assert ConfigStore(target).mode == "normal"
