@@ -57,7 +57,7 @@ def measure(frame: Frame, card: Sighting) -> LocalView | None:
     reach = complex(*one[:2]) - complex(*other[:2])
     angle = one.angle + float(np.angle(-np.exp(1j * (other.angle - one.angle)))) / 2
     upright = Pose((one.x + other.x) / 2, (one.y + other.y) / 2, angle, abs(reach) / DIAGONAL)
-    view = patch.luma_patch(frame, upright.nudged(-SIDE / 2, -SIDE / 2, 0, 0), SIDE, SIDE).astype(np.float32)
+    view = patch.luma_patch(frame, upright.view(SIDE, SIDE, 1), SIDE, SIDE).astype(np.float32)
     (x, y), size = upright.offset(one[:2]), (one.size + other.size) / 2 / upright.size
     if not (end := _edge(view, (x, y), END_MARGINS * size, END_SLOPES, (0, abs(x)))):
         return None

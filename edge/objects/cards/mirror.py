@@ -1,19 +1,18 @@
 """Tells whether the picture is mirrored, by which way round its indices can be read."""
 
-from edge.objects.cards import UNREAD
 from edge.objects.cards.reader import Mark
 from edge.objects.cards.sighting import Sighting
 
 MIRRORED = "The picture is mirrored: the cards' indices read backwards. Turn off the camera's mirror or flip setting."
 DOUBTFUL = 0.9
 """An index that is read one way round counts only if the chance of any rank the other way is less than this."""
-CONCLUSIVE = 5
-"""A lead of so many indices, which is more than one card has."""
+LIKELY, CONCLUSIVE = 2, 5
+"""Leads, in indices. One alone may be lettering on the felt, and one card may have four."""
 
 
 def _reads_only(mark: Mark, other_way: Mark) -> bool:
     other = Sighting((other_way,))
-    return Sighting((mark,)).rank != UNREAD and bool(other.ranks.max() * other.presence < DOUBTFUL)
+    return Sighting((mark,)).is_read and bool(other.ranks.max() * other.presence < DOUBTFUL)
 
 
 class MirrorVote:
@@ -23,7 +22,7 @@ class MirrorVote:
     @property
     def mirrored(self) -> bool:
         """As far as is known."""
-        return self._lead > 0
+        return self._lead >= LIKELY
 
     @property
     def decided(self) -> bool:

@@ -71,6 +71,10 @@ class Pose(NamedTuple):
     def nudged(self, right: float, down: float, turn: float, growth: float) -> "Pose":
         return Pose(*self.point(right, down), self.angle + turn, self.size * math.exp(growth), self.squash)
 
+    def view(self, columns: int, rows: int, size: float) -> "Pose":
+        """For `patch`: so many pixels centred here, of which `size` span this pose's size."""
+        return self._replace(size=self.size / size).nudged(-columns / 2, -rows / 2, 0, 0)
+
     def squashed(self, squash: complex) -> "Pose":
         """The same upright stroke of the picture, taken to lie in another plane."""
         if squash == self.squash:

@@ -12,7 +12,7 @@ WIDTH = 32
 """Of the card, in pixels of the view."""
 SAME_LUMA, SAME_CHROMA = 0.12, 6
 """How far felt strays from its usual colour: as a share of its luma, and in levels."""
-BACK_MAY_SHOW, FACE_MAY_SHOW = 0.3, 0.6
+BACK_MAY_SHOW, FACE_MAY_SHOW = 0.3, 0.4
 """Shares of felt. A back's pattern may pass through that colour, and one index may place its card badly."""
 SAMPLE_STEP = 37
 
@@ -25,8 +25,7 @@ def _is_like(colours: Array, felt: Array) -> Array:
 def felt_share(frame: Frame, card: Pose) -> float:
     """How much of the supposed card has the very colour that is most common around it. Its size is its width."""
     columns, rows = 2 * WIDTH, round(WIDTH * (ASPECT + 1))
-    corner = card._replace(size=card.size / WIDTH).nudged(-columns / 2, -rows / 2, 0, 0)
-    view = patch.patch(frame, corner, columns, rows).astype(np.int16)
+    view = patch.patch(frame, card.view(columns, rows, WIDTH), columns, rows).astype(np.int16)
     near, far = round(0.35 * WIDTH), round(0.6 * WIDTH)
     ring = np.ones((rows, columns), bool)
     ring[near:-near, near:-near] = False

@@ -3,12 +3,14 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from edge.camera.frame import Frame
-from edge.objects.cards import UNREAD
+from edge.objects.cards import UNREAD, patch
 from edge.objects.cards.finder import tiles
 from edge.objects.cards.printed import is_printed
 from edge.objects.cards.search import nets, search, shrinks
-from edge.objects.cards.sighting import SURELY_THERE, Sighting, assemble
+from edge.objects.cards.sighting import ASPECT, SURELY_THERE, Sighting, assemble
 from edge.objects.cards.survey import CameraSurvey
 
 NARROWEST = 36
@@ -16,6 +18,15 @@ NARROWEST = 36
 SIZE_SPREAD = 1.45
 MOST_ACROSS = 90
 """Nor are cards looked for that would fit more times than this across the picture, which bounds the work."""
+DARKEST_PAPER = 0.4
+"""The palest part of a back, as a share of the picture's white. Rendered backs in deep shade stay above a half."""
+
+
+def _shows_paper(frame: Frame, card: Sighting) -> bool:
+    """A still has no change to vouch for a back, and a dark, speckled rail can look like one."""
+    columns, rows = 32, round(32 * ASPECT)
+    palest = np.percentile(patch.luma_patch(frame, card.pose.view(columns, rows, columns), columns, rows), 95)
+    return bool(palest > DARKEST_PAPER * np.percentile(frame.sparse_luma(8), 99))
 
 
 def _believable(cards: list[Sighting]) -> list[Sighting]:
@@ -51,4 +62,5 @@ def find_cards(frame: Frame, survey: CameraSurvey | None = None) -> list[Sightin
             next(steps)
     except StopIteration as end:
         cards = [_look_again(frame, card, survey.mirror.mirrored) for card in assemble(end.value)]
-    return sorted(_believable([card for card in cards if not is_printed(frame, card)]), key=lambda card: card.pose.y)
+    cards = [card for card in _believable(cards) if not is_printed(frame, card)]
+    return sorted((card for card in cards if card.face_up or _shows_paper(frame, card)), key=lambda card: card.pose.y)
