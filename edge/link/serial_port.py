@@ -1,6 +1,8 @@
 """The thread that keeps the serial port open, through unplugging and changes of config."""
 
 import logging
+import os
+import select
 import termios
 import threading
 from collections import deque
@@ -25,12 +27,16 @@ log = logging.getLogger(__name__)
 
 def open_port(settings: SerialSettings, exclusive: bool | None = None) -> serial.Serial:
     """Raises one of PORT_ERRORS, with EWOULDBLOCK if it is wanted exclusively and another program has it so."""
-    return serial.Serial(settings.port, settings.baud, timeout=POLL_S, write_timeout=WRITE_S, exclusive=exclusive)
+    return serial.Serial(settings.port, settings.baud, timeout=POLL_S, exclusive=exclusive)
 
 
 def send(port: serial.Serial, data: bytes) -> None:
-    for start in range(0, len(data), WRITE_BYTES):
-        port.write(data[start : start + WRITE_BYTES])
+    """Fails only if the port takes nothing. pyserial's own time-out also fails when this thread is held up."""
+    rest = memoryview(data)
+    while rest:
+        if not select.select([], [port], [], WRITE_S)[1]:
+            raise serial.SerialTimeoutException("Write timeout")
+        rest = rest[os.write(port.fileno(), rest[:WRITE_BYTES]) :]
 
 
 class SerialPort:
@@ -87,5 +93,5 @@ class SerialPort:
         try:
             if not self._unheard:
                 send(port, text.encode())
-        except serial.SerialException:
+        except OSError:
             self._unheard = True
