@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from edge.extraction.sight import Sight
 from edge.geometry import Box
-from edge.objects.cards.finder import Tile, tiles
+from edge.objects.cards.finder import CARD_WIDTHS, Tile, tiles
 from edge.objects.cards.glance import has_contrast, has_paper
 from edge.objects.cards.search import shrinks
 
@@ -117,7 +117,7 @@ class Agenda:
         """The next tile whose scale can still be right."""
         while waiting:
             tile = waiting.pop()
-            if self.card_width is None or 0.6 < self.card_width / tile.shrink / BEST_WIDTH < 1.8:
+            if self.card_width is None or 0.6 * self.in_play < self.card_width / tile.shrink / BEST_WIDTH < 1.8:
                 return tile
         return None
 
@@ -138,6 +138,8 @@ class Agenda:
     def _tiles(self, box: Box, picture: Box) -> list[Tile]:
         if self.card_width:
             scales = [self.card_width / BEST_WIDTH]
+            if not self.in_play and (side := min(box.width, box.height)) > 2 * self.card_width:
+                scales.append(side / CARD_WIDTHS[1])  # The width is only a guess, and the change may be one card.
         else:
             widest = min(2 * max(box.width, box.height), picture.width, picture.height)
             scales = list(shrinks(NARROWEST, max(widest, NARROWEST + 1), step=2.1))

@@ -75,6 +75,11 @@ def _proposal(tile: Tile, kind: int, row: int, column: int, cell: list[float]) -
     return Proposal(kind, pose, width, 1 / (1 + math.exp(-cell[kind])))
 
 
+def _reflected(proposal: Proposal, box: Box) -> Proposal:
+    pose = proposal.pose
+    return proposal._replace(pose=pose._replace(x=box.left + box.right - pose.x, angle=-pose.angle))
+
+
 def _summits(heat: Array, least: float) -> list[tuple[int, int, int]]:
     """The row, column and kind of each cell that is hot enough, and as hot as any beside it."""
     places = np.nonzero(heat > least)
@@ -90,14 +95,18 @@ class Finder:
     def __init__(self, weights: Path = WEIGHTS) -> None:
         self._net = Net.load(weights)
 
-    def propose(self, frame: Frame, tile: Tile, least_score: float) -> list[Proposal]:
+    def propose(self, frame: Frame, tile: Tile, least_score: float, flipped: bool = False) -> list[Proposal]:
+        """With `flipped`, for a mirrored picture."""
         (width, height), (left, top, _, _) = tile.shape, tile.box
         box = Box(left, top, left + width * tile.shrink, top + height * tile.shrink)
         view = closeup(frame, box, width, height, 2 if tile.shrink > patch.FINE else 1, patch.OUTSIDE)
+        view = view[:, ::-1].copy() if flipped else view
         cells = self._net.run(fixed(view, 128, patch.FINDER_UNIT), (height // patch.STRIDE, width // patch.STRIDE))
         least = math.log(least_score / (1 - least_score))
         summits = _summits(cells[..., patch.HEAT], least)
         proposals = (_proposal(tile, kind, row, column, cells[row, column].tolist()) for row, column, kind in summits)
+        if flipped:
+            proposals = (_reflected(each, box) for each in proposals)
         core = tile.core.grown(tile.shrink * 2)  # Neighbours may each place a mark on the other's side of a seam.
         kept = sorted((each for each in proposals if core.contains(each.pose[:2])), key=lambda each: -each.score)
         return kept[:MOST_PROPOSALS]

@@ -20,6 +20,10 @@ class MirrorVote:
         self._lead = 0
 
     @property
+    def suspected(self) -> bool:
+        return self._lead > 0
+
+    @property
     def mirrored(self) -> bool:
         """As far as is known."""
         return self._lead >= LIKELY

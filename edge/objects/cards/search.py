@@ -64,9 +64,10 @@ def _read(frame: Frame, starts: Sequence[Mark | Proposal], survey: CameraSurvey)
     return marks
 
 
-def _try_both_ways(frame: Frame, proposals: Sequence[Proposal], survey: CameraSurvey) -> Generator[float, None, None]:
+def _try_both_ways(
+    frame: Frame, proposals: Sequence[Proposal], survey: CameraSurvey, tried: list[Mark]
+) -> Generator[float, None, None]:
     """Reads the best indices as they are and flipped, until it is known whether the picture is mirrored."""
-    tried: list[Mark] = []
     for start in [each for each in proposals if each.kind == INDEX and each.score > WORTH_FLIPPING][:MOST_FLIPPED]:
         if not survey.mirror.decided and not any(mark.is_at(INDEX, start.pose) for mark in tried):
             tried.append((yield from _examine(frame, start, survey, flipped=False)))
@@ -98,11 +99,14 @@ def search(
     New cards are added to `survey`. If they show the table to be tilted otherwise than was thought, all is read again.
     """
     proposals: list[Proposal] = []
-    for tile in tiles:
-        yield cost_of(tile)
-        proposals += nets()[0].propose(frame, tile, least_score)
-    proposals = sorted(filter(is_open, proposals), key=lambda each: -each.score)
-    yield from _try_both_ways(frame, proposals, survey)
+    tried: list[Mark] = []
+    for flipped in (True,) if survey.mirror.decided and survey.mirror.mirrored else (False, True):
+        if not flipped or survey.mirror.suspected:
+            for tile in tiles:
+                yield cost_of(tile)
+                proposals += filter(is_open, nets()[0].propose(frame, tile, least_score, flipped))
+            proposals.sort(key=lambda each: -each.score)
+            yield from _try_both_ways(frame, proposals, survey, tried)
     starts: list[Mark | Proposal] = [*known, *proposals]
     marks = yield from _read(frame, starts, survey)
     for _ in range(MOST_SURVEYS):

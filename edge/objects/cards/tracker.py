@@ -11,7 +11,7 @@ from edge.geometry import Box
 from edge.objects.cards import UNREAD
 from edge.objects.cards.agenda import NARROWEST, Agenda
 from edge.objects.cards.card import Card
-from edge.objects.cards.finder import Proposal, Tile
+from edge.objects.cards.finder import CARD_WIDTHS, Proposal, Tile
 from edge.objects.cards.layout import Layout
 from edge.objects.cards.lingering import Lingering
 from edge.objects.cards.mirror import MIRRORED
@@ -92,7 +92,8 @@ class CardTracker:
 
     def _guess_width(self, sight: Sight) -> float | None:
         self._palms.extend([hand.radius for hand in sight.hands])
-        return WIDTH_IN_PALMS * median(self._palms) if len(self._palms) >= LEAST_PALMS else None
+        guess = WIDTH_IN_PALMS * median(self._palms) if len(self._palms) >= LEAST_PALMS else 0
+        return guess if guess >= CARD_WIDTHS[0] else None  # Such small hands are mistakes, or their cards unreadable.
 
     def _work(self, sight: Sight, attention: Sequence[Box]) -> None:
         spent = 0.0

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from edge.camera.frame import Frame
-from edge.extraction.sight import Change, Sight
+from edge.extraction.sight import Change, Hand, Sight
 from edge.geometry import Box
 from edge.objects.cards import search
 from edge.objects.cards.tracker import BUDGET, CardTracker
@@ -164,6 +164,15 @@ def test_the_first_card_at_a_cluttered_desk_does_not_wait_for_the_survey():
     frame, clear = Frame.from_bgr(desk), np.zeros((400 // CELL, 640 // CELL), np.uint8)
     changes = [Change(Box(90, 140, 210, 300), 1, 0)]
     sights = (Sight(replace(frame, t=1 + n / FPS), [], changes[n:], CELL, clear, clear) for n in range(FPS // 2))
+    assert [event.rank for sight in sights for event in tracker.step(sight)] == ["7"]
+
+
+@pytest.mark.parametrize("radius", [6, 26])
+def test_hands_that_seem_too_small_do_not_hide_the_first_card(radius):
+    tracker, frame, clear = CardTracker(), Frame.from_bgr(picture_of([SEVEN], 170)), np.zeros((50, 80), np.uint8)
+    hands = [Hand(n, (600, 50), (600, 60), radius, (600, 0), (0, 0)) for n in range(5)]
+    changes = [Change(Box(55, 90, 245, 350), 0, 0)]
+    sights = (Sight(replace(frame, t=n / FPS), hands, changes[n:], CELL, clear, clear) for n in range(FPS))
     assert [event.rank for sight in sights for event in tracker.step(sight)] == ["7"]
 
 
