@@ -1,7 +1,6 @@
-"""Makes the card nets: `python -m training.cards render`, then `finder`, then `reader`. See docs/cards.md."""
+"""Makes both card nets from nothing: `python -m training.cards DATA`. See docs/cards.md."""
 
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
@@ -9,82 +8,65 @@ import cv2
 import numpy as np
 import torch
 
-from edge.objects.cards import finder as finding
+from edge.objects.cards.finder import WEIGHTS, Finder
 from training.cards import nets, samples, scenes
 from training.cards.materials import training_materials
 from training.export import fixed_point
+from training.fit import fit
 
-FOR_CALIBRATION = 0.03
-SCENES = click.option("--scenes", "store", type=Path, default="build/card-scenes.npz", show_default=True)
-WEIGHTS = click.option("--weights", type=Path, default=finding.WEIGHTS.parent, help="The folder of the nets.")
-
-
-@click.group()
-def main() -> None:
-    cv2.setNumThreads(1)
-    torch.manual_seed(0)
+SCENES, FINDER_STEPS, READER_STEPS, CALIBRATION_CROPS = 30000, 16000, 16000, 12000
+FOR_CALIBRATION = 0.04
+"""A share of the scenes."""
 
 
-@main.command()
-@click.argument("data", type=click.Path(exists=True, path_type=Path))
-@click.option("--count", default=30000, show_default=True)
-@SCENES
-def render(data: Path, count: int, store: Path) -> None:
-    """Render scenes. DATA holds card-art and photos/close."""
+def _render(data: Path, count: int) -> Iterator[samples.Example]:
     rng, materials = np.random.default_rng(0), training_materials(data)
-    widths = 48 * 2.9 ** rng.random(count)
-    made = [scenes.render(rng, materials, width, 0.3 + width / 75 * rng.random() ** 2) for width in widths]
-    store.parent.mkdir(parents=True, exist_ok=True)
-    np.savez(
-        store,
-        jpegs=np.frombuffer(b"".join(scene.jpeg for scene in made), np.uint8),
-        labels=np.array([tuple(label) for scene in made for label in scene.labels], scenes.LABEL_TYPE),
-        ends=np.cumsum([(0, 0)] + [(len(scene.jpeg), len(scene.labels)) for scene in made], axis=0),
-    )
+    for width in 48 * 2.7 ** rng.random(count):
+        softness = 0.3 + width / 75 * rng.random() ** 2
+        scene = scenes.render(rng, materials, width, softness)
+        yield samples.Example(scene.frame(), scene.labels)
 
 
-def _load(store: Path) -> list[samples.Example]:
-    with np.load(store) as saved:
-        jpegs, labels, ends = saved["jpegs"], [scenes.Label(*row) for row in saved["labels"].tolist()], saved["ends"]
-    stored = (scenes.Scene(jpegs[a[0] : b[0]].tobytes(), labels[a[1] : b[1]]) for a, b in pairwise(ends))
-    return [samples.Example(scene.frame(), scene.labels) for scene in stored]
+def _train_finder(examples: Sequence[samples.Example], size: float) -> torch.nn.Sequential:
+    rng, net = np.random.default_rng(1), nets.finder()
+
+    def losses(step: int) -> torch.Tensor:
+        return nets.losses_on(net, samples.finder_batch(examples, rng, 24), nets.finder_losses)
+
+    return fit(net, round(FINDER_STEPS * size), losses)
 
 
-def _report(steps: Iterator[list[float]]) -> None:
-    recent = []
-    for step, losses in enumerate(steps, 1):
-        recent.append(losses)
-        if step % 500 == 0:
-            click.echo(f"step {step}: losses {np.mean(recent, axis=0).round(3)}")
-            recent.clear()
-
-
-@main.command()
-@click.option("--steps", default=16000, show_default=True)
-@SCENES
-@WEIGHTS
-def finder(steps: int, store: Path, weights: Path) -> None:
-    """Train the finder."""
-    rng, examples, net = np.random.default_rng(1), _load(store), nets.finder()
-    _report(nets.fit(net, lambda: samples.finder_batch(examples, rng, 24), nets.finder_losses, steps))
-    fixed_point(net).save(weights / "finder.npz")
-
-
-@main.command()
-@click.option("--steps", default=16000, show_default=True)
-@SCENES
-@WEIGHTS
-def reader(steps: int, store: Path, weights: Path) -> None:
-    """Train and calibrate the reader, on true marks and on the finder's mistakes."""
-    rng, examples, net = np.random.default_rng(2), _load(store), nets.reader()
-    proposer, split = finding.Finder(weights / "finder.npz"), int(len(examples) * FOR_CALIBRATION)
+def _train_reader(examples: Sequence[samples.Example], finder: Finder, size: float) -> torch.nn.Sequential:
+    """On true marks and on the finder's mistakes."""
+    rng, net, split = np.random.default_rng(2), nets.reader(), int(len(examples) * FOR_CALIBRATION)
     spare, taught = (
-        (samples.true_places(part), list(samples.false_places(part, proposer, rng)))
+        (samples.true_places(part), list(samples.false_places(part, finder, rng)))
         for part in (examples[:split], examples[split:])
     )
-    _report(nets.fit(net, lambda: samples.reader_batch(*taught, rng, 128), nets.reader_losses, steps))
-    nets.calibrate(net, *samples.reader_batch(*spare, rng, 12000)[:2])
-    fixed_point(net).save(weights / "reader.npz")
+
+    def losses(step: int) -> torch.Tensor:
+        return nets.losses_on(net, samples.reader_batch(*taught, rng, 128), nets.reader_losses)
+
+    fit(net, round(READER_STEPS * size), losses)
+    nets.calibrate(net, *samples.reader_batch(*spare, rng, round(CALIBRATION_CROPS * size))[:2])
+    return net
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+@click.option("--size", default=1.0, show_default=True, help="Scales the number of scenes and of steps.")
+@click.option(
+    "--weights", type=click.Path(exists=True, path_type=Path), default=WEIGHTS.parent, help="The nets' folder."
+)
+@click.option("--keep-finder", is_flag=True, help="Train only the reader, against the finder that is there.")
+def main(data: Path, size: float, weights: Path, keep_finder: bool) -> None:
+    """Render scenes, then train the finder and the reader. DATA holds card-art and photos/close."""
+    cv2.setNumThreads(1)
+    torch.manual_seed(0)
+    examples = list(_render(data, round(SCENES * size)))
+    if not keep_finder:
+        fixed_point(_train_finder(examples, size)).save(weights / "finder.npz")
+    fixed_point(_train_reader(examples, Finder(weights / "finder.npz"), size)).save(weights / "reader.npz")
 
 
 main()

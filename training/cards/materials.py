@@ -3,6 +3,7 @@
 import csv
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -11,6 +12,7 @@ import numpy as np
 from edge.errors import InputError
 from edge.geometry import Box, Image
 from training.cards.scenes import Materials
+from training.sources import sources
 
 FONTS = Path("/usr/share/fonts")
 TRAINING_FAMILIES = (
@@ -23,6 +25,8 @@ UNLIKE_AN_INDEX = (
     *("ital", "obli", "slant", "thin", "hair", "extralight", "math", "symbol", "d050000l", "z003"),
     *("_k.", "_i.", "i.otf", "i.ttf", "56f", "76f"),
 )
+CARDLESS = {"chips": 200, "chess": 30, "wood": 2, "hands": 10}
+"""How many pictures to take as backgrounds from each source with that use."""
 COURTS = {"J": "jack", "Q": "queen", "K": "king"}
 SUIT_NAMES = {"S": "spades", "H": "hearts", "D": "diamonds", "C": "clubs"}
 
@@ -67,4 +71,5 @@ def training_materials(data: Path) -> Materials:
     names = {rank + suit: f"{COURTS[rank]}_of_{SUIT_NAMES[suit]}.png" for rank in COURTS for suit in SUIT_NAMES}
     portraits = {card: _portrait(data / "card-art" / name) for card, name in names.items()}
     photos = [_without_indices(*photo) for photo in close_photos(data / "photos" / "close").items()]
+    photos += [each for source in sources() for each in islice(source.pictures(), CARDLESS.get(source.use, 0))]
     return Materials(fonts(TRAINING_FAMILIES), portraits, photos)

@@ -1,6 +1,6 @@
-"""The two nets, their losses, and the loop that fits them."""
+"""The two nets, their losses, and the reader's calibration."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -29,8 +29,8 @@ def finder() -> nn.Sequential:
 def reader() -> nn.Sequential:
     return nn.Sequential(
         *(_layer(3, 32, 2, 4), _layer(32, 48, 2), _layer(48, 48), _layer(48, 64, 2), _layer(64, 64)),
-        *(_layer(64, 96, 2), nn.Flatten(), nn.Linear(96 * (patch.CROP // 16) ** 2, 160, bias=False)),
-        *(nn.BatchNorm1d(160), nn.ReLU(), nn.Linear(160, patch.NUDGE.stop)),
+        *(_layer(64, 96, 2), nn.Conv2d(96, 160, patch.CROP // 16, bias=False), nn.BatchNorm2d(160), nn.ReLU()),
+        *(nn.Flatten(), nn.Linear(160, patch.NUDGE.stop)),
     )
 
 
@@ -51,44 +51,15 @@ def finder_losses(output: Tensor, target: Tensor, weight: Tensor) -> Tensor:
 def reader_losses(output: Tensor, classes: Tensor, nudges: Tensor) -> Tensor:
     losses = [functional.cross_entropy(output[:, part], classes[:, n]) for n, part in enumerate(CLASSES)]
     real = classes[:, 0] != patch.NEITHER
-    return torch.stack([*losses[:3], 0.3 * losses[3], 3 * (output[real, patch.NUDGE] - nudges[real]).abs().mean()])
+    nudge = (output[real, patch.NUDGE] - nudges[real]).abs().mean()
+    return torch.stack([*losses[:3], 0.3 * losses[3], 3 * nudge])
 
 
-def _matrices(net: nn.Sequential) -> list[Tensor]:
-    return [weight for weight in net[:-1].parameters() if weight.ndim > 1]
-
-
-def _optimisers(net: nn.Sequential) -> tuple[list[torch.optim.Optimizer], list[Tensor]]:
-    """Muon, which needs far fewer steps than Adam, takes only matrices: it gets flat views of the kernels."""
-    flat = [weight.detach().movedim(1, -1).view(len(weight), -1) for weight in _matrices(net)]
-    rest = [*(weight for weight in net[:-1].parameters() if weight.ndim == 1), *net[-1].parameters()]
-    muon = torch.optim.Muon(flat, lr=0.006, weight_decay=0.05, adjust_lr_fn="match_rms_adamw")
-    return [muon, torch.optim.AdamW(rest, lr=0.004, weight_decay=0.01)], flat
-
-
-def fit(
-    net: nn.Sequential, batch: Callable[[], Sequence[Array]], losses: Callable[..., Tensor], steps: int
-) -> Iterator[list[float]]:
-    """Yields each step's losses."""
-    torch.nn.utils.convert_conv2d_weight_memory_format(net, torch.channels_last)
-    optimisers, flat = _optimisers(net)
-    schedules = [
-        torch.optim.lr_scheduler.LambdaLR(each, lambda step: min((step + 1) / 60, 1.25 * (1 - step / steps), 1))
-        for each in optimisers
-    ]
-    for _ in range(steps):
-        inputs, *targets = map(torch.from_numpy, batch())
-        with torch.autocast("cpu", torch.bfloat16):
-            output = net(inputs.contiguous(memory_format=torch.channels_last))
-        parts = losses(output.float(), *targets)
-        net.zero_grad()
-        torch.autograd.backward(parts.sum())
-        for view, weight in zip(flat, _matrices(net), strict=True):
-            view.grad = weight.grad if weight.grad is None else weight.grad.movedim(1, -1).reshape(view.shape)
-        for optimiser, schedule in zip(optimisers, schedules, strict=True):
-            optimiser.step()
-            schedule.step()
-        yield parts.tolist()
+def losses_on(net: nn.Sequential, batch: Sequence[Array], losses: Callable[..., Tensor]) -> Tensor:
+    inputs, *targets = map(torch.from_numpy, batch)
+    with torch.autocast("cpu", torch.bfloat16):
+        output = net(inputs)
+    return losses(output.float(), *targets)
 
 
 def calibrate(net: nn.Sequential, inputs: Array, classes: Array) -> None:

@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 
 from edge.camera.frame import Frame
-from edge.geometry import Array
+from edge.geometry import Array, Image
 from edge.objects.cards import patch
 from edge.objects.cards.finder import CARD_WIDTHS, Finder, tiles
 from edge.objects.cards.patch import BACK, INDEX, NEITHER, STRIDE, Pose
@@ -22,6 +23,8 @@ MUST_FIND, MAY_FIND = {INDEX: 0.75, BACK: 0.55}, {INDEX: 0.3, BACK: 0.3}
 TOO_CLOSE = 110
 """A card wider than this in the finder's view belongs to a coarser scale."""
 IGNORED = -100
+LEAST_MISTAKE = {INDEX: 0.08, BACK: 0.03}
+"""The finder's scores. It seldom mistakes a back in the scenes that it learned from, so its doubts count too."""
 
 
 class Example(NamedTuple):
@@ -39,13 +42,12 @@ class Place(NamedTuple):
     pose: Pose
 
 
-def _recoloured(patches: Sequence[Array], rng: Generator) -> Array:
-    """Another exposure, saturation and cast for each patch, which also covers both video ranges and matrices."""
-    values = np.array(patches, np.float32) - 128
-    gain = rng.uniform(0.75, 1.15, (len(values), 1)) * np.exp(rng.normal(0, 0.2, (len(values), 1)) * (0, 1, 1))
-    values *= gain.astype(np.float32)[:, None, None]
-    values += rng.normal(128, (10, 3, 3), (len(values), 3)).astype(np.float32)[:, None, None]
-    return values
+def _recoloured(view: Image, rng: Generator) -> Array:
+    """Another exposure, saturation and cast, which also covers both video ranges and matrices. Some lose all colour."""
+    colour = 0 if rng.random() < 0.05 else 1
+    gain = rng.uniform(0.75, 1.15) * np.exp(rng.normal(0, (0, 0.2, 0.2))) * (1, colour, colour)
+    level = rng.normal(128, (10, 3 * colour, 3 * colour)) - 128 * gain
+    return cv2.transform(view.astype(np.float32), np.column_stack([np.diag(gain), level]))
 
 
 def _view(example: Example, rng: Generator) -> Pose:
@@ -95,11 +97,11 @@ def finder_batch(examples: Sequence[Example], rng: Generator, count: int) -> tup
     for target, weight in zip(targets, weights, strict=True):
         example = examples[int(rng.integers(len(examples)))]
         view = _view(example, rng)
-        views.append(patch.patch(example.frame, view, VIEW, VIEW))
+        views.append((_recoloured(patch.patch(example.frame, view, VIEW, VIEW), rng) - 128) / patch.FINDER_UNIT)
         for label in example.labels:
             if label.visible >= MAY_FIND[label.kind] and label.width / view.size < TOO_CLOSE:
                 _paint(label, view, target, weight)
-    return ((_recoloured(views, rng) - 128) / patch.FINDER_UNIT).transpose(0, 3, 1, 2), targets, weights
+    return np.array(views).transpose(0, 3, 1, 2), targets, weights
 
 
 def _truth(place: Place) -> tuple[Label, tuple[float, ...]] | None:
@@ -127,13 +129,24 @@ def false_places(examples: Sequence[Example], finder: Finder, rng: Generator) ->
     for example in examples:
         shrink = example.card_width / (20 * 5.5 ** rng.random())
         for tile in tiles(example.frame.box, shrink, 512, context=0):
-            places = (Place(example, each.kind, each.pose) for each in finder.propose(example.frame, tile, 0.06))
+            proposals = finder.propose(example.frame, tile, min(LEAST_MISTAKE.values()))
+            places = (
+                Place(example, each.kind, each.pose) for each in proposals if each.score > LEAST_MISTAKE[each.kind]
+            )
             yield from (place for place in places if _truth(place) is None)
+
+
+def _anywhere(example: Example, rng: Generator) -> Place:
+    """A back where none was proposed."""
+    x, y = rng.uniform(0.2, 0.8, 2) * example.frame.width
+    return Place(example, BACK, Pose(x, y, rng.uniform(0, math.pi), example.card_width * rng.uniform(0.35, 0.9)))
 
 
 def _pick(true: Sequence[Place], false: Sequence[Place], rng: Generator) -> Place:
     choice = rng.random()
-    place = false[int(rng.integers(len(false)))] if choice < 0.22 else true[int(rng.integers(len(true)))]
+    place = false[int(rng.integers(len(false)))] if choice < 0.24 else true[int(rng.integers(len(true)))]
+    if choice < 0.03:
+        return _anywhere(place.example, rng)
     if choice > 0.94:  # Turned the wrong way, when a 6 must not pass for a 9, or somewhere else on the card.
         slip = rng.normal(0, (2, 2, 2, 0.4)) if choice > 0.97 else np.array([0, 0, rng.integers(1, 4) * math.pi / 2, 0])
     else:
@@ -151,8 +164,7 @@ def reader_batch(
     for row, truth in enumerate(map(_truth, places)):
         if truth:
             label, nudges[row] = truth
-            classes[row] = (
-                (INDEX, label.rank, label.suit, label.corner) if label.kind == INDEX else (BACK, *[IGNORED] * 3)
-            )
-    crops = [patch.crop(place.example.frame, place.pose, place.kind) for place in places]
-    return np.array(list(map(patch.reader_input, _recoloured(crops, rng)))).transpose(0, 3, 1, 2), classes, nudges
+            index = INDEX, label.rank, label.suit, label.corner
+            classes[row] = index if label.kind == INDEX else (BACK, *[IGNORED] * 3)
+    crops = [_recoloured(patch.crop(place.example.frame, place.pose, place.kind), rng) for place in places]
+    return np.array(list(map(patch.reader_input, crops))).transpose(0, 3, 1, 2), classes, nudges

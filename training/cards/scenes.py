@@ -14,7 +14,8 @@ from edge.geometry import Array, Image
 from edge.objects.cards import RANKS, SUITS
 from edge.objects.cards.patch import BACK, INDEX, Pose
 from edge.simulator.card_art import DeckStyle, back, face
-from training.cards.surroundings import any_colour, cover, photograph, table
+from training.cards.printing import any_colour
+from training.cards.surroundings import cover, photograph, table
 
 WIDTH = 128
 """Cards are drawn this wide, and the picture is then scaled."""
@@ -42,9 +43,6 @@ class Label(NamedTuple):
     @property
     def pose(self) -> Pose:
         return Pose(self.x, self.y, self.angle, self.size)
-
-
-LABEL_TYPE = np.dtype(list(Label.__annotations__.items()))
 
 
 @dataclass(frozen=True)
@@ -91,15 +89,14 @@ def _hand(rng: Generator) -> Iterator[Pose]:
 
 
 def _tilt(rng: Generator) -> Array:
-    """The squash of a camera that looks from one side, by up to 50 degrees."""
+    """The squash of a camera that looks from one side, by up to 56 degrees."""
     turn = rng.uniform(0, math.pi)
     direction = np.array([math.cos(turn), math.sin(turn)])
-    squash = rng.uniform(0, 0.36) if rng.random() < 0.35 else 0
-    return np.asarray(np.eye(2) - np.outer(direction, direction) * squash)
+    squash = rng.uniform(0, 0.44) if rng.random() < 0.4 else 0
+    return np.asarray((np.eye(2) - np.outer(direction, direction) * squash) / math.sqrt(1 - squash))
 
 
-def _deal(rng: Generator, styles: Iterator[DeckStyle]) -> Iterator[Laid]:
-    tilt = _tilt(rng)
+def _deal(rng: Generator, styles: Iterator[DeckStyle], tilt: Array) -> Iterator[Laid]:
     for _ in range(rng.choice([0, 1, 2, 3], p=[0.14, 0.28, 0.45, 0.13])):
         style, face_down = next(styles), rng.choice([0.07, 0.8], p=[0.85, 0.15])
         for pose in _hand(rng):
@@ -116,6 +113,11 @@ def _styles(rng: Generator, fonts: Sequence[str], typeset: bool) -> Iterator[Dec
         style = DeckStyle.random(int(rng.integers(2**31)), fonts, "beside" if rng.random() < 0.07 else None)
         if rng.random() < 0.15:
             style = replace(style, red=(rng.uniform(60, 130), rng.uniform(30, 90), 240))
+        if style.layout != "beside" and rng.random() < 0.2:  # A casino's deck, with its indices set low for the peeker.
+            style = replace(style, index=(style.index[0], style.index[1] + rng.uniform(0.03, 0.14)))
+        if style.layout == "jumbo" and rng.random() < 0.3:  # Large pips, close beside a large index.
+            field = min(style.index[0] + style.index_size[0] / 2, 0.27), rng.uniform(0.09, 0.2)
+            style = replace(style, pip=rng.uniform(0.19, 0.26), field=field, framed=False)
         yield replace(style, font=fonts[int(rng.integers(len(fonts)))]) if typeset else style
 
 
@@ -184,9 +186,10 @@ def _labels(card: Laid, number: int, owners: Array, scale: float) -> Iterator[La
 def render(rng: Generator, materials: Materials, width: float, softness: float, typeset: bool = False) -> Scene:
     """A scene whose cards are `width` pixels wide. With `typeset`, no index is in our own pen."""
     styles, owners = _styles(rng, materials.fonts, typeset), np.zeros((SIDE, SIDE), np.uint8)
-    cards, shadow = list(_deal(rng, styles)), rng.uniform(0.2, 1) ** 2
-    if cards or rng.random() < 0.6:
-        picture = table(rng, SIDE, materials.fonts, materials.photos, clutter=6 if cards else 14)
+    tilt = _tilt(rng)
+    cards, shadow = list(_deal(rng, styles, tilt)), rng.uniform(0.2, 1) ** 2
+    if cards or rng.random() < 0.75:
+        picture = table(rng, SIDE, materials.fonts, materials.photos, 6 if cards else 14, tilt)
     else:
         picture = _close_up(rng, next(styles), materials.portraits)
     for number, card in enumerate(cards, 1):

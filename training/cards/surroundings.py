@@ -1,6 +1,5 @@
 """Everything in a rendered picture but the cards: the table, what else lies on it, the light and the camera."""
 
-import string
 from collections.abc import Sequence
 
 import cv2
@@ -10,13 +9,9 @@ from numpy.random import Generator
 from edge.geometry import Array, Box, Image
 from edge.simulator.card_art import Colour
 from edge.simulator.card_glyphs import typeface
+from training.cards.printing import LETTERS, any_colour, any_face, print_layout
 
 FELTS = ((60, 115, 30), (150, 80, 30), (40, 35, 140), (30, 120, 170), (35, 35, 35), (175, 215, 235), (235, 235, 235))
-LETTERS = list(string.ascii_uppercase + "AJQK" + string.digits * 3 + "abdegnorst    ")
-
-
-def any_colour(rng: Generator) -> Colour:
-    return tuple(np.clip(rng.uniform(0, 255) + rng.normal(0, rng.choice([8, 60]), 3), 0, 255))
 
 
 def _clouds(rng: Generator, side: int, across: int, down: int) -> Array:
@@ -34,8 +29,7 @@ def _spot(rng: Generator, side: int) -> tuple[int, int]:
 def _write(
     picture: Array, rng: Generator, fonts: Sequence[str], place: tuple[int, int], size: int, ink: Colour
 ) -> None:
-    font = typeface(fonts[int(rng.integers(len(fonts)))])
-    cv2.putText(picture, "".join(rng.choice(LETTERS, rng.integers(1, 14))), place, ink, font, size)
+    cv2.putText(picture, "".join(rng.choice(LETTERS, rng.integers(1, 14))), place, ink, any_face(rng, fonts), size)
 
 
 def _chip(picture: Array, rng: Generator, centre: tuple[int, int], radius: int) -> None:
@@ -117,14 +111,18 @@ def _surface(rng: Generator, side: int) -> Array:
     return _shade(picture, 1 + grain * float(0.15 * rng.random() ** 3))
 
 
-def table(rng: Generator, side: int, fonts: Sequence[str], photos: Sequence[Image], clutter: int) -> Array:
+def table(rng: Generator, side: int, fonts: Sequence[str], photos: Sequence[Image], clutter: int, tilt: Array) -> Array:
     if photos and rng.random() < 0.3:
         picture, clutter = _part_of(photos[int(rng.integers(len(photos)))], rng, side), 2
     else:
         picture = _surface(rng, side)
+        if rng.random() < 0.55:
+            print_layout(picture, rng, fonts)
+            clutter = 3
     for _ in range(rng.integers(clutter)):
         _clutter(picture, rng, fonts)
-    turn = cv2.getRotationMatrix2D((side / 2, side / 2), rng.uniform(0, 360), 1)
+    turn = tilt @ cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), 1)
+    turn[:, 2] = side / 2 - turn[:, :2].sum(axis=1) * side / 2
     return cv2.warpAffine(picture, turn, (side, side), borderMode=cv2.BORDER_REFLECT)
 
 
