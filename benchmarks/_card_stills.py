@@ -3,21 +3,29 @@
 import json
 import math
 from collections import Counter
+from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from benchmarks._support import data, show
+from benchmarks._variants import VARIANTS
 from edge.camera.frame import Frame
 from edge.camera.pictures import read_picture
+from edge.config.load import load_config
+from edge.geometry import Box, Image
 from edge.objects.cards import LEAST_WIDTH, RANKS, SUITS, UNREAD
 from edge.objects.cards.patch import INDEX
 from edge.objects.cards.sighting import Sighting
 from edge.objects.cards.still import find_cards
+from edge.objects.cards.survey import CameraSurvey
 from edge.simulator.scoring import Tally, match
 from training.cards import materials, scenes
 
 WIDTHS = (40, 50, 60, 70, 80, 100, 128)
 SCENES, SOFTNESS = 200, 0.5
+SET_ASIDE = 3
+"""One photo in so many was set aside, and its failures never looked at."""
 RANK_WORDS = {"nine": "9", "ten": "10", "jack": "J", "queen": "Q", "king": "K", "ace": "A"}
 
 
@@ -25,15 +33,63 @@ def _is_read(card: Sighting) -> bool:
     return UNREAD not in (card.rank, card.suit)
 
 
+def _varied(picture: Image, variant: str) -> Image:
+    if variant == "grey":
+        return np.dstack([cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)] * 3)
+    if variant == "re-encoded":
+        return np.asarray(
+            cv2.imdecode(cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, 50))[1], cv2.IMREAD_COLOR), np.uint8
+        )
+    return np.dstack([VARIANTS[variant].change(plane, 1) for plane in cv2.split(picture)])
+
+
+def _score_photo(picture: Image, variant: str, truth: list[str], holders: Sequence[Box]) -> Counter[str]:
+    """`holders` are where backs belong, in fractions."""
+    frame, survey = Frame.from_bgr(_varied(picture, variant)), CameraSurvey()
+    cards, back = find_cards(frame, survey), VARIANTS.get(variant, VARIANTS["as it is"]).back
+    named = match(truth, [card.rank + card.suit for card in cards if _is_read(card)], str.__eq__)
+    ranked = match([name[:-1] for name in truth], [card.rank for card in cards if card.rank != UNREAD], str.__eq__)
+    backs = [back(*frame.fraction(card.pose[:2]), *picture.shape[1::-1]) for card in cards if not card.face_up]
+    return Counter(
+        cards=len(truth),
+        right=len(named.found),
+        false=len(named.false),
+        ranks=len(ranked.found),
+        false_ranks=len(ranked.false),
+        loose_backs=sum(not any(box.contains(place) for box in holders) for place in backs),
+        with_cards=int(bool(truth)),
+        called_mirrored=int(survey.mirror.mirrored),
+    )
+
+
+def _photos(name: str, variants: Sequence[str], holders: Sequence[Box] = ()) -> dict[str, object]:
+    folder = data(f"photos/{name}")
+    counts = {(variant, part): Counter[str]() for variant in variants for part in ("seen", "set aside")}
+    for number, (file, truth) in enumerate(
+        sorted(json.loads((folder / "photos.json").read_text())["photos"].items()), 1
+    ):
+        picture, part = read_picture(folder / file), "seen" if number % SET_ASIDE else "set aside"
+        for variant in variants:
+            counts[variant, part].update(_score_photo(picture, variant, truth["cards"], holders))
+    header = [key.replace("_", " ") for key in counts["as it is", "seen"]]
+    show(f"Photos: {name}", ["variant", "part", *header], [(*key, *count.values()) for key, count in counts.items()])
+    total = counts["as it is", "seen"] + counts["as it is", "set aside"]
+    return {
+        f"{name}_recall": total["right"] / total["cards"],
+        f"{name}_precision": total["right"] / (total["right"] + total["false"]),
+        f"{name}_loose_backs": total["loose_backs"],
+    }
+
+
 def poker() -> dict[str, object]:
-    folder, total = data("photos/poker"), Tally()
-    for name, truth in json.loads((folder / "photos.json").read_text())["photos"].items():
-        cards = find_cards(Frame.from_bgr(read_picture(folder / name)))
-        read = [f"{name} {card.rank}{card.suit}" for card in cards if _is_read(card)]
-        total.add(match([f"{name} {card}" for card in truth["cards"]], read, str.__eq__))
-    row = total.there, len(total.found), ", ".join(total.missed), ", ".join(total.false)
-    show("Poker photos: rank and suit", ("cards", "right", "missed", "false"), [row])
-    return {"poker_recall": total.recall, "poker_precision": total.precision}
+    return _photos("poker", ["as it is", "mirrored", "grey"])
+
+
+def casino() -> dict[str, object]:
+    """A real table, tilted by about 50 degrees, with much printed on its felt."""
+    zones = load_config(data("photos/casino/table.toml")).scene.zones
+    holders = [Box.of(np.array(zone.polygon)) for zone in zones if zone.role in ("shoe", "discard")]
+    return _photos("casino", [*VARIANTS, "grey"], holders)
 
 
 def close() -> dict[str, object]:

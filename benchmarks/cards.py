@@ -1,11 +1,12 @@
 """Card reading, on decks that training never saw.
 
-usage: python -m benchmarks cards [poker] [close] [unseen] [baccarat] [films] [cost]
+usage: python -m benchmarks cards [poker] [casino] [close] [unseen] [clips] [films] [cost]
 """
 
 import json
 import math
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,14 +14,15 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks._card_stills import close, poker, unseen
+from benchmarks._card_stills import casino, close, poker, unseen
 from benchmarks._support import cpu_seconds, data, show
+from benchmarks._variants import VARIANTS, changed, size_of
 from edge.appliance import Appliance
 from edge.camera.source import open_source
 from edge.config.load import load_config
 from edge.domains.settings import SceneSettings
 from edge.errors import InputError
-from edge.events import Event
+from edge.events import Event, NoticeEvent
 from edge.extraction.extractor import Extractor
 from edge.extraction.sight import Change, Sight
 from edge.objects.cards import UNREAD
@@ -29,6 +31,8 @@ from edge.objects.cards.tracker import CardTracker
 from edge.simulator.scoring import Tally, match, pooled, score_film
 
 PLACE_SLACK = 0.08
+CLIPS = "bench/blackjack-close.mp4", "clips/baccarat-1.mp4", "clips/baccarat-2.mp4"
+PROMPT_S = 1.0
 
 
 def _replay(video: Path, settings: SceneSettings) -> list[Event]:
@@ -48,16 +52,41 @@ def _summary(name: str, tallies: dict[str, Tally]) -> dict[str, object]:
     return {f"{name}_cards": total.there, f"{name}_found": len(total.found), f"{name}_false": len(total.false)}
 
 
-def baccarat() -> dict[str, object]:
+def _delays(clip: Path, variant: str) -> tuple[list[float], int, int, bool]:
+    """For each card found, how long after it came to rest; the cards there and false; and whether it was mirrored."""
+    labels, size = json.loads(clip.with_suffix(".cards.json").read_text())["cards"], size_of(clip)
+    events = _replay(changed(clip, variant), SceneSettings())
+
     def same(label: dict[str, Any], card: CardEvent) -> bool:
-        near = math.dist((label["x"], label["y"]), (card.x, card.y)) <= PLACE_SLACK
+        near = math.dist((label["x"], label["y"]), VARIANTS[variant].back(card.x, card.y, *size)) <= PLACE_SLACK
         return near and (label["rank"], label["suit"]) == (card.rank, card.suit)
 
-    tallies = {}
-    for clip in sorted(data("clips").glob("baccarat-*.mp4")):
-        labels = json.loads(clip.with_suffix(".cards.json").read_text())["cards"]
-        tallies[clip.stem] = match(labels, _shown(_replay(clip, SceneSettings())), same)
-    return _summary("baccarat", tallies)
+    shown = _shown(events)
+    tally = match(labels, shown, same)
+    delays = [next(card.t for card in shown if same(label, card)) - label["rests_at"] for label in tally.found]
+    mirrored = any(isinstance(event, NoticeEvent) and event.about == "mirrored" for event in events)
+    return delays, tally.there, len(tally.false), mirrored
+
+
+def clips() -> dict[str, object]:
+    """With no config. Delays count from when a card stops moving, though fingers may cover it for longer."""
+    rows, figures = [], {}
+    for variant in VARIANTS:
+        total = Counter[str]()
+        for clip in map(data, CLIPS):
+            delays, there, false, mirrored = _delays(clip, variant)
+            count = {
+                "cards": there,
+                "found": len(delays),
+                "prompt": sum(each <= PROMPT_S for each in delays),
+                "false": false,
+            }
+            rows.append((clip.stem, variant, *count.values(), max(delays, default=0.0), "yes" if mirrored else ""))
+            total.update(count)
+        figures[variant] = dict(total)
+    header = "video", "variant", "cards", "found", f"within {PROMPT_S:g} s", "false", "latest, s", "called mirrored"
+    show("Real clips", header, rows)
+    return {"clips": figures}
 
 
 def films() -> dict[str, object]:
@@ -73,7 +102,7 @@ def _reading_cost(sight: Sight, card: Card) -> float:
     tracker, start = CardTracker(), time.thread_time()
     for step in range(60):
         now = replace(sight, frame=replace(sight.frame, t=step / 20), changes=[Change(card.box, 0, 1)][step:])
-        if any(event.rank == card.rank for event in tracker.step(now)):
+        if any(isinstance(event, CardEvent) and event.rank == card.rank for event in tracker.step(now)):
             break
     return 1000 * (time.thread_time() - start)
 
@@ -100,7 +129,7 @@ def cost() -> dict[str, object]:
 
 
 PARTS: dict[str, Callable[[], dict[str, object]]] = {
-    part.__name__: part for part in (poker, close, unseen, baccarat, films, cost)
+    part.__name__: part for part in (poker, casino, close, unseen, clips, films, cost)
 }
 
 
