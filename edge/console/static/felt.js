@@ -32,7 +32,7 @@ export function card([x, y], rank, suit, faceUp = true) {
   );
 }
 
-const chip = ([cx, cy], colour) => svg("circle.chip", { cx, cy, r: 3.8, fill: CHIPS[colour] });
+const chip = ([cx, cy], colour) => svg("circle.chip", { cx, cy, r: 3.8, fill: CHIPS[colour] ?? "none" });
 
 /** The zone with one of the roles that the thing lies in or beside. */
 function home({ zones, size }, roles, point, reach) {

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from edge.domains.blackjack.layout import Area
 from edge.geometry import Point
+from edge.objects.chips.settings import SeenColor, colors_differ
 from edge.objects.chips.stack import Stack
 
 # Lengths are in chip radii.
@@ -18,7 +19,7 @@ class Seen(NamedTuple):
     id: int
     centre: Point
     radius: float
-    color: str
+    color: SeenColor
     value: float | None
     changes: int
     confidence: float
@@ -70,7 +71,7 @@ class Spot:
             (dist(new.centre, old.centre) / old.radius, new, old)
             for new in difference.new
             for old in self.taken
-            if new.color == old.color
+            if not colors_differ(new.color, old.color)
         ]
         away, new, old = min(alike, default=(inf, None, None))
         if new is None or old is None or away > BESIDE:

@@ -10,6 +10,7 @@ from edge.domains.blackjack.arms import Arms
 from edge.domains.blackjack.spot import ON_TOP, Difference, Seen, Spot
 from edge.domains.blackjack.table_events import DEALER, Kind, TableEvent, ramp
 from edge.geometry import Point
+from edge.objects.chips.settings import colors_differ
 
 NEAR_PALMS = 2.5
 """How far from its fingers a hand can have moved chips."""
@@ -47,7 +48,7 @@ class Visits:
             yield from self._touch(spot, since, t)
             return
         plain = bool(difference.new or difference.gone) or any(
-            old.color != new.color for old, new in difference.altered
+            colors_differ(old.color, new.color) for old, new in difference.altered
         )
         doer = self._doer(spot, changed[0].centre, since, t, plain)
         if doer is None and not plain:

@@ -6,7 +6,7 @@ from typing import Literal
 from edge.camera.frame import Frame
 from edge.events import Event, Fraction, Seconds
 from edge.geometry import Box
-from edge.objects.chips.settings import Color
+from edge.objects.chips.settings import SeenColor, colors_differ
 from edge.objects.chips.stack import Stack
 
 Kind = Literal["placed", "changed", "removed"]
@@ -23,8 +23,8 @@ class ChipsEvent(Event):
     """`changed` means that the top chip has another colour, or has turned or shifted."""
     stack: int
     """Stays the same until the stack is removed."""
-    color: Color
-    """The top chip's."""
+    color: SeenColor
+    """The top chip's. `?` if the picture has no colour."""
     value: float | None = None
     """What the top chip is worth, if the config says."""
     x: Fraction
@@ -40,7 +40,7 @@ class Announcer:
     """Tells at once what happens in the places that matter, and elsewhere only what lasts, at a bounded rate."""
 
     def __init__(self) -> None:
-        self._told: dict[Stack, Color] = {}
+        self._told: dict[Stack, SeenColor] = {}
         self._waiting: dict[Stack, float] = {}
         self._allowance, self._counted = float(BURST), 0.0
 
@@ -50,7 +50,7 @@ class Announcer:
             return [_event(change, stack, frame)] if self._told.pop(stack, None) else []
         if any(box.overlaps(stack.box) for box in attention):
             return [self._tell(stack, frame)]
-        if self._told.get(stack) != stack.color:
+        if stack not in self._told or colors_differ(self._told[stack], stack.color):
             self._waiting[stack] = frame.t + REST_S
         return []
 

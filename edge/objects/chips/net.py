@@ -13,10 +13,11 @@ import cv2
 import numpy as np
 
 from edge.camera.frame import Frame, yuv_to_bgr
+from edge.camera.monochrome import is_monochrome, shows_color
 from edge.geometry import Array, Box, Image, Point
 from edge.models.net import Net, fixed
 from edge.objects.chips.kernels import count_votes
-from edge.objects.chips.settings import COLORS, Color
+from edge.objects.chips.settings import COLORS, UNSEEN, SeenColor
 from edge.objects.closeup import REPEAT_EDGE, closeup
 
 SCOUT, JUDGE = (Path(__file__).with_name(f"{name}.npz") for name in ("scout", "judge"))
@@ -49,7 +50,7 @@ class Chip:
     radius: float
     confidence: float
     """That this is a chip, from 0 to 1."""
-    color: Color
+    color: SeenColor
     lean: float
     """How much of the stack's side shows, in radii."""
 
@@ -83,7 +84,9 @@ def judge(frame: Frame, mark: Mark) -> Chip:
     output = shipped(JUDGE).run(fixed(crop, white / 2, white))[0, 0].tolist()
     (x, y), (right, down), stride = mark.centre, output[OFFSET], STRIDE * mark.radius / PORTRAIT_RADIUS
     radius, confidence = mark.radius * exp(output[LOG_RADIUS]), (1 + tanh(output[SCORE] / 2)) / 2
-    color = COLORS[output[COLOR].index(max(output[COLOR]))]
+    # Either alone would be too little: a black chip may lie on grey cloth, or be the only thing on a plain felt.
+    colored = shows_color(crop) or not is_monochrome(frame)
+    color: SeenColor = COLORS[output[COLOR].index(max(output[COLOR]))] if colored else UNSEEN
     return Chip((x + right * stride, y + down * stride), radius, confidence, color, max(output[LEAN], 0.0))
 
 

@@ -1,6 +1,6 @@
 """The [scene.chips] section of a config."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Final, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
@@ -8,7 +8,15 @@ from edge.settings import Settings
 
 Color = Literal["white", "red", "green", "blue", "black", "purple", "yellow", "orange", "pink", "brown", "gray"]
 COLORS: tuple[Color, ...] = get_args(Color)
+SeenColor = Literal[Color, "?"]
+UNSEEN: Final = "?"
+"""The colour of a chip in a picture that has none."""
 USUAL_VALUES: dict[Color, float] = {"white": 1, "red": 5, "green": 25, "black": 100, "purple": 500}
+
+
+def colors_differ(one: SeenColor, other: SeenColor) -> bool:
+    """A colour that could not be seen differs from none."""
+    return UNSEEN not in (one, other) and one != other
 
 
 def _as_listed(typed: object) -> object:

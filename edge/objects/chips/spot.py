@@ -8,6 +8,7 @@ from edge.camera.frame import Frame
 from edge.geometry import Box, Point
 from edge.objects.chips.face import Face
 from edge.objects.chips.net import SAME_CHIP, Chip, Mark, judge
+from edge.objects.chips.settings import UNSEEN, colors_differ
 from edge.objects.chips.stack import Stack
 
 Finding = Literal["new", "same", "slight", "other", "bare", "obscured"]
@@ -43,7 +44,10 @@ class Spot:
         return replace(chip, centre=(min(max(x, 0), frame.width - 1), min(max(y, 0), frame.height - 1)))
 
     def compare(self, frame: Frame) -> tuple[Finding, Chip | None]:
-        """What has become of the stack, with the chip that now tops it if that differs. In doubt it is the same."""
+        """What has become of the stack, with the chip that now tops it if that is news. In doubt it is the same.
+
+        The same chip is news when its colour shows for the first time.
+        """
         assert self.face
         assert self.stack
         match, shift = self.face.find_in(frame)
@@ -55,8 +59,10 @@ class Spot:
             return "bare" if self.face.shows_ground(frame) else "obscured", None
         if chip.confidence < SURE:
             return "same", None
-        recolored = chip.color != self.stack.color and not self.face.has_color_of(frame)
+        recolored = colors_differ(chip.color, self.stack.color) and not self.face.has_color_of(frame)
         # Round a centre that is a pixel off, a turn onto the chip's own symmetry can fit better than none.
         if (match < IDENTICAL and self.face.is_turned(frame, chip.centre)) or (recolored and match < ALIKE):
             return "other", chip
-        return ("slight", chip) if match >= ALIKE and (shifted or recolored) else ("same", None)
+        if match >= ALIKE and (shifted or recolored):
+            return "slight", chip
+        return "same", chip if match >= ALIKE and self.stack.color == UNSEEN != chip.color else None

@@ -6,7 +6,7 @@ from math import dist, hypot
 
 from edge.extraction.sight import Hand, Sight
 from edge.geometry import Box, Point
-from edge.objects.chips.settings import Color
+from edge.objects.chips.settings import SeenColor
 
 TRAIL_S, MOST_STEPS = 5.0, 60
 REACH = 2.2
@@ -20,7 +20,7 @@ class Stack:
     id: int
     centre: Point
     radius: float
-    color: Color
+    color: SeenColor
     value: float | None
     """What the top chip is worth."""
     confidence: float

@@ -16,7 +16,7 @@ from edge.objects.chips.kernels import any_at
 from edge.objects.chips.lookout import Lookout
 from edge.objects.chips.net import JUDGE, SAME_CHIP, SCOUT, Chip, Mark, judge, shipped
 from edge.objects.chips.searches import Searches
-from edge.objects.chips.settings import ChipSettings
+from edge.objects.chips.settings import UNSEEN, ChipSettings
 from edge.objects.chips.spot import GONE, SURE, Finding, Spot
 from edge.objects.chips.stack import Stack, Trail
 
@@ -183,7 +183,10 @@ class ChipTracker:
         frame = sight.frame
         finding, chip = spot.compare(frame)
         if finding == "same":
-            self._settle(spot, stack)
+            if chip:
+                self._remember(spot, stack, chip, sight)
+            else:
+                self._settle(spot, stack)
             return None
         if not self._agrees(spot, finding, frame.t):
             return None
@@ -218,7 +221,7 @@ class ChipTracker:
     def _remember(self, spot: Spot, stack: Stack, chip: Chip, sight: Sight) -> None:
         spot.centre, spot.radius, spot.face = chip.centre, chip.radius, Face.at(sight, chip.centre, chip.radius)
         stack.centre, stack.radius, stack.confidence = chip.centre, chip.radius, chip.confidence
-        stack.color, stack.value = chip.color, self._values.get(chip.color)
+        stack.color, stack.value = chip.color, None if chip.color == UNSEEN else self._values.get(chip.color)
         self._probes = None
         self._settle(spot, stack)
 

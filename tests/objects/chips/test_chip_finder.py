@@ -46,6 +46,22 @@ def test_finds_all_chips_of_unseen_designs_and_names_nearly_all():
     assert np.mean(named) >= 0.95
 
 
+@pytest.mark.parametrize("tint", [(1, 1, 1), (1, 0.75, 0.95)])
+def test_chips_in_a_picture_without_colour_are_found_and_not_named(tint):
+    picture, _ = row_of_chips("green", 24, 901)
+    grey = (picture.mean(axis=2, keepdims=True) * tint).astype(np.uint8)
+    assert [chip.color for chip in chips_in(grey)] == ["?"] * len(COLORS)
+
+
+def test_a_black_chip_on_grey_cloth_is_named_when_there_is_colour_elsewhere():
+    scene = table("black", 24)
+    scene.picture[:, :250], scene.picture[:, 250:] = 120, FELTS["red"]
+    face = ChipSet(901).face("black", 2 * clutter.UNIT)
+    face[..., :3] = face[..., 1:2]
+    scene.paste(face, np.array([100, 84]))
+    assert [chip.color for chip in chips_in(scene.picture)] == ["black"]
+
+
 @pytest.mark.parametrize("gains", [(0.55, 0.8, 1), (1, 0.85, 0.7), (0.4, 0.4, 0.4)])
 def test_names_colours_under_a_cast(gains):
     picture, _ = row_of_chips("green", 24, HELD_OUT_DESIGNS[1])

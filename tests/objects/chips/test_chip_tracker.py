@@ -21,7 +21,7 @@ class Table:
 
     def __init__(self):
         self.tracker = ChipTracker(ChipSettings(values={"red": 5, "black": 100}))
-        self.chips, self.light, self.index = {}, 1.0, 0
+        self.chips, self.light, self.grey, self.index = {}, 1.0, False, 0
         self.wait(2, [Change(Box(0, 0, WIDTH, HEIGHT), 0, 0)])
 
     def frame(self, cover):
@@ -34,6 +34,8 @@ class Table:
             part += (face[..., :3] - part) * (face[..., 3:] / 255)
         if cover:
             picture[cover.slices()] = 120, 150, 200
+        if self.grey:
+            picture[:] = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)[..., None]
         return Frame.from_bgr((picture * self.light).astype(np.uint8))
 
     def wait(self, seconds, changes=(), cover=None, masked=None, hands=()):
@@ -153,3 +155,25 @@ def test_a_picture_of_another_size_starts_over(table):
     frame, mask = Frame.from_bgr(np.zeros((90, 120, 3), np.uint8), t=9), np.zeros((12, 15), np.uint8)
     told = table.tracker.step(Sight(frame, [], [Change(frame.box, 9, 0)], CELL, mask, mask), [SPOT])
     assert ([event.change for event in told], table.tracker.stacks) == (["removed"], [])
+
+
+def test_without_colour_a_bet_comes_and_goes_with_no_colour_or_value():
+    table = Table()
+    table.tracker._searches.radius = RADIUS
+    table.grey = True
+    told = table.reach(BET, {BET: ("red", 0)}) + table.reach(BET, {})
+    assert [(event.change, event.color, event.value) for event in told] == [
+        ("placed", "?", None),
+        ("removed", "?", None),
+    ]
+
+
+@pytest.mark.parametrize("grey_at_first", [True, False])
+def test_colour_that_comes_or_goes_is_no_change_and_what_was_seen_is_kept(grey_at_first):
+    table = Table()
+    table.tracker._searches.radius = RADIUS
+    table.grey = grey_at_first
+    table.reach(BET, {BET: ("red", 0)})
+    table.grey = not grey_at_first
+    assert table.reach(BET, table.chips) == []
+    assert [(stack.color, stack.value, stack.changes) for stack in table.tracker.stacks] == [("red", 5, 0)]
