@@ -33,7 +33,7 @@ def _is_read(card: Sighting) -> bool:
     return UNREAD not in (card.rank, card.suit)
 
 
-def _varied(picture: Image, variant: str) -> Image:
+def varied(picture: Image, variant: str) -> Image:
     if variant == "grey":
         return np.dstack([cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)] * 3)
     if variant == "re-encoded":
@@ -45,7 +45,7 @@ def _varied(picture: Image, variant: str) -> Image:
 
 def _score_photo(picture: Image, variant: str, truth: list[str], holders: Sequence[Box]) -> Counter[str]:
     """`holders` are where backs belong, in fractions."""
-    frame, survey = Frame.from_bgr(_varied(picture, variant)), CameraSurvey()
+    frame, survey = Frame.from_bgr(varied(picture, variant)), CameraSurvey()
     cards, back = find_cards(frame, survey), VARIANTS.get(variant, VARIANTS["as it is"]).back
     named = match(truth, [card.rank + card.suit for card in cards if _is_read(card)], str.__eq__)
     ranked = match([name[:-1] for name in truth], [card.rank for card in cards if card.rank != UNREAD], str.__eq__)

@@ -3,22 +3,20 @@
 `python -m benchmarks chips [photos] [renders] [films]` runs the parts named, or all.
 """
 
-import json
-import time
 from collections import Counter
 from collections.abc import Callable
 from math import dist
-from statistics import fmean
 
-import cv2
 import numpy as np
 
 from benchmarks._chip_films import checks, follow
+from benchmarks._chip_photos import score
 from benchmarks._support import data, show
 from edge.camera.frame import Frame
 from edge.errors import InputError
 from edge.objects.chips.finder import find_chips
-from training.chips.scenes import HELD_OUT_DESIGNS, SIDE, Label, tidy_scene
+from edge.objects.chips.net import SMALLEST_RADIUS
+from training.chips.scenes import HELD_OUT_DESIGNS, Label, scene
 
 RENDERS, FIRST_SEED = 300, 1_000_000
 IN_VIEW = 0.7
@@ -26,27 +24,23 @@ IN_VIEW = 0.7
 
 
 def photos() -> dict[str, float]:
-    folder = data("photos/poker")
-    right = found = wanted = 0
-    times = []
-    for name, truth in json.loads((folder / "photos.json").read_text())["photos"].items():
-        picture = np.asarray(cv2.imread(str(folder / name)), np.uint8)
-        start = time.process_time()
-        colors = Counter[str](chip.color for chip in find_chips(Frame.from_bgr(picture)))
-        times.append(time.process_time() - start)
-        right += (colors & Counter(truth["chips"])).total()
-        found, wanted = found + colors.total(), wanted + sum(truth["chips"].values())
-    return {"chips": wanted, "recall": right / wanted, "precision": right / found, "ms": 1000 * fmean(times)}
+    tallies = {f"{name}, {part}": tally for name in ("casino", "inlay", "poker") for part, tally in score(name).items()}
+    counts = ["chips", "found", "named", "false"]
+    rows = [
+        (name, *(each[count] for count in counts), each["ms"] // each["pictures"]) for name, each in tallies.items()
+    ]
+    show("Chips in photos", ["photos", *counts, "ms each"], rows)
+    return {f"{name}, named": tally["named"] / tally["chips"] for name, tally in tallies.items()}
 
 
 def renders() -> dict[str, float]:
     tally: Counter[str] = Counter()
     for seed in range(FIRST_SEED, FIRST_SEED + RENDERS):
-        picture, labels = tidy_scene(seed, HELD_OUT_DESIGNS)
+        picture, labels = scene(seed, HELD_OUT_DESIGNS)
         chips = find_chips(Frame.from_bgr(picture))
         tally["found"] += len(chips)
         tally["real"] += sum(any(_is_at(label, chip.centre) for label in labels) for chip in chips)
-        for label in filter(_in_view, labels):
+        for label in (label for label in labels if _in_view(label, len(picture))):
             colors = [chip.color for chip in chips if _is_at(label, chip.centre)]
             tally.update(wanted=1, seen=bool(colors), named=label.color in colors)
     return {
@@ -80,8 +74,9 @@ def _is_at(label: Label, centre: tuple[float, float]) -> bool:
     return dist((label.x, label.y), centre) < 0.4 * label.radius
 
 
-def _in_view(label: Label) -> bool:
-    return label.visible >= IN_VIEW and all(label.radius < place < SIDE - label.radius for place in (label.x, label.y))
+def _in_view(label: Label, side: int) -> bool:
+    inside = all(label.radius < place < side - label.radius for place in (label.x, label.y))
+    return inside and label.visible >= IN_VIEW and label.radius >= SMALLEST_RADIUS
 
 
 PARTS: dict[str, Callable[[], dict[str, float]]] = {"photos": photos, "renders": renders, "films": films}

@@ -14,7 +14,8 @@ SIDE = 128
 """Faces are drawn at this many pixels across, then resized."""
 
 Range = tuple[float, float]
-HUE_SATURATION_VALUE: dict[Color, tuple[Range, Range, Range]] = {
+Shades = dict[Color, tuple[Range, Range, Range]]
+HUE_SATURATION_VALUE: Shades = {
     "white": ((0, 360), (0, 0.08), (0.86, 1)),
     "red": ((-12, 7), (0.62, 0.95), (0.55, 0.92)),
     "green": ((115, 179), (0.55, 1), (0.33, 0.7)),
@@ -30,27 +31,27 @@ HUE_SATURATION_VALUE: dict[Color, tuple[Range, Range, Range]] = {
 ACCENTS: tuple[Color, ...] = ("blue", "blue", "red", "black", "green")
 
 
-def paint(rng: np.random.Generator, color: Color) -> Array:
+def paint(rng: np.random.Generator, color: Color, shades: Shades = HUE_SATURATION_VALUE) -> Array:
     """One of the shades that go by that name, as blue, green and red from 0 to 255."""
-    hue, saturation, value = (rng.uniform(*limits) for limits in HUE_SATURATION_VALUE[color])
+    hue, saturation, value = (rng.uniform(*limits) for limits in shades[color])
     return 255 * cv2.cvtColor(np.array([[[hue % 360, saturation, value]]], np.float32), cv2.COLOR_HSV2BGR).ravel()
 
 
 @cache
-def _polar() -> tuple[Array, Array]:
+def polar() -> tuple[Array, Array]:
     """For each pixel of a face, its distance from the centre in radii and its angle in turns."""
     y, x = (np.mgrid[:SIDE, :SIDE].astype(np.float32) + 0.5) / (SIDE / 2) - 1
     return np.hypot(x, y), np.arctan2(y, x) / (2 * np.pi)
 
 
-def _from_nearest(count: int, turn: Array, phase: float = 0.0) -> Array:
+def from_nearest(count: int, turn: Array, phase: float = 0.0) -> Array:
     """How far each angle is from the nearest of `count` evenly spaced ones: 0 on one, 1 midway between two."""
     return np.asarray(np.abs((turn * count + phase + 0.5) % 1 - 0.5) * 2)
 
 
-def _dots(count: int, ring: float, size: float, phase: float = 0.0) -> Array:
-    radius, turn = _polar()
-    return np.asarray(np.hypot(radius - ring, _from_nearest(count, turn, phase) * np.pi / count * ring) < size)
+def dots(count: int, ring: float, size: float, phase: float = 0.0) -> Array:
+    radius, turn = polar()
+    return np.asarray(np.hypot(radius - ring, from_nearest(count, turn, phase) * np.pi / count * ring) < size)
 
 
 class ChipSet:
@@ -83,14 +84,14 @@ class ChipSet:
 
     def face(self, color: Color, diameter: int = SIDE, legend: str | None = None) -> Image:
         """A chip seen from above, as BGRA of shape (diameter, diameter, 4). Alpha is not premultiplied."""
-        radius, _ = _polar()
+        radius, _ = polar()
         body, spot, second, paper, ink = self._paints[color]
         face = np.full((SIDE, SIDE, 3), body, np.float32)
         self._draw_spots(face, spot, second)
         face[radius < self._inlay] = paper + self._inlay_tint * (body - paper)
         self._draw_rings(face, body, spot)
         if self._ornament:
-            face[_dots(self._ornament, 0.8 * self._inlay, 0.13 * self._inlay)] = ink
+            face[dots(self._ornament, 0.8 * self._inlay, 0.13 * self._inlay)] = ink
         face[radius > 0.96] *= 0.85
         self._draw_value(face, legend or f"{USUAL_VALUES.get(color, 50):g}", spot if self.plain else ink)
         sprite = np.dstack([face, 255 * np.clip((1 - radius) * SIDE / 2 + 0.5, 0, 1)]).astype(np.uint8)
@@ -100,7 +101,7 @@ class ChipSet:
         """One row across a chip that stands on edge, rolled by `turn` turns, as BGR of shape (diameter, 3)."""
         body, spot, *_ = self._paints[color]
         across = np.linspace(-0.98, 0.98, diameter)
-        spotted = _from_nearest(self._count, np.arcsin(across) / (2 * np.pi) + turn) < self._width
+        spotted = from_nearest(self._count, np.arcsin(across) / (2 * np.pi) + turn) < self._width
         row = np.where(spotted[:, None], spot, body) * (1 - 0.45 * across**2)[:, None]
         return np.asarray(row, np.uint8)
 
@@ -116,23 +117,23 @@ class ChipSet:
         return body, spot, paint(rng, others[rng.integers(len(others))]), paper, ink
 
     def _draw_spots(self, face: Array, spot: Array, second: Array) -> None:
-        radius, turn = _polar()
+        radius, turn = polar()
         if self._spots == "dot":
-            face[_dots(self._count, 0.95 - self._dot - (0.86 - self._depth) / 3, self._dot)] = spot
+            face[dots(self._count, 0.95 - self._dot - (0.86 - self._depth) / 3, self._dot)] = spot
             return
         # A bar has parallel sides; the other spots widen towards the rim.
-        off = _from_nearest(self._count, turn) * (radius if self._spots == "bar" else 1) / self._width
+        off = from_nearest(self._count, turn) * (radius if self._spots == "bar" else 1) / self._width
         rim = radius > self._depth
         face[rim & (off < 1) & (off > (0.3 if self._spots == "split" else -1))] = spot
         if self._spots == "two-tone":
             face[rim & (off < 0.4)] = second
         if self._marks:
-            face[_dots(self._count, (1 + self._depth) / 2, 0.6 * self._dot, phase=0.5)] = spot
+            face[dots(self._count, (1 + self._depth) / 2, 0.6 * self._dot, phase=0.5)] = spot
 
     def _draw_rings(self, face: Array, body: Array, spot: Array) -> None:
-        radius, turn = _polar()
+        radius, turn = polar()
         for ring, width, dashes in self._rings:
-            line = (np.abs(radius - ring) < width) & (_from_nearest(dashes, turn) < 0.55)
+            line = (np.abs(radius - ring) < width) & (from_nearest(dashes, turn) < 0.55)
             face[line] = spot if dashes else 0.7 * body
 
     def _draw_value(self, face: Array, text: str, ink: Array) -> None:

@@ -8,12 +8,11 @@ import numpy as np
 from edge.geometry import Array, Image
 from edge.objects.chips.settings import COLORS
 from edge.simulator.chip_art import ChipSet, paint
+from training.chips.designs import FONTS, SHADES, Rng, text_mask, word
 
-Rng = np.random.Generator
 Ink = tuple[float, ...]
 UNIT = 24
 """Pixels to a chip's radius in every sprite."""
-LETTERS = list("ABCDEGOOQRS0023568&$@aeo ")
 
 
 def ink(rng: Rng, pale: float = 0.3) -> Ink:
@@ -39,7 +38,7 @@ def middle(sprite: Image) -> tuple[int, int]:
 
 
 def write(rng: Rng, sprite: Image, letters: int, height: float, color: Ink) -> None:
-    text, font = "".join(rng.choice(LETTERS, letters)), int(rng.choice([0, 2, 3, 4, 7]))
+    text, font = word(rng, letters), int(rng.choice(FONTS))
     scale, weight = height * UNIT / 22, int(rng.integers(1, 4))
     (width, tall), _ = cv2.getTextSize(text, font, scale, weight)
     mask = np.zeros(sprite.shape[:2], np.uint8)
@@ -63,12 +62,49 @@ def printed_circle(rng: Rng) -> Image:
     return sprite
 
 
+def logo(rng: Rng) -> Image:
+    """A filled shape with an outline and a few words, as printed on a betting spot."""
+    radius = rng.uniform(0.7, 1.5) if rng.random() < 0.5 else rng.uniform(1.5, 3.5)
+    sprite, angles = blank(2.8 * radius, 2.8 * radius), np.linspace(0, 2 * np.pi, 60)
+    reach = UNIT * radius * (1 + rng.uniform(0, 0.18) * np.cos(rng.choice([2, 3, 3, 4, 5, 6]) * angles))
+    outline = [(middle(sprite) + (reach * [np.cos(angles), np.sin(angles)]).T).astype(np.int32)]
+    cv2.fillPoly(sprite, outline, ink(rng, 0.1))
+    color, lines = ink(rng, 0.4), int(rng.integers(4))
+    cv2.polylines(sprite, outline, True, color if rng.random() < 0.6 else ink(rng), int(rng.integers(1, 4)))
+    height = int(UNIT * radius * rng.uniform(0.7, 1.2) / max(lines, 2))
+    for line in range(lines):
+        width = int(UNIT * radius * rng.uniform(0.8, 1.6))
+        top, left = int(middle(sprite)[1] + (line - lines / 2) * height), middle(sprite)[0] - width // 2
+        sprite[top : top + height, left : left + width][
+            text_mask(rng, word(rng, rng.integers(3, 9)), width, height)
+        ] = color
+    return sprite
+
+
+def small_print(rng: Rng) -> Image:
+    sprite, color, height = blank(7, 5), ink(rng, 0.7), rng.uniform(0.25, 0.6)
+    for line in np.array_split(sprite, int(3 / height)):
+        write(rng, line, int(rng.integers(6, 24)), height, color)
+    return sprite
+
+
+def speckles(rng: Rng) -> Image:
+    """Terrazzo, or a patterned cloth."""
+    sprite, colors = blank(10, rng.uniform(2, 8)), [ink(rng), ink(rng)]
+    sprite[:] = shaded(ink(rng, 0.1), rng.uniform(0.2, 1))
+    for place in rng.uniform(0, sprite.shape[1::-1], (rng.integers(30, 250), 2)).astype(int).tolist():
+        cv2.circle(sprite, place, int(rng.integers(1, 4)), colors[rng.integers(2)], -1)
+    return sprite
+
+
 def button(rng: Rng) -> Image:
     """A dealer's button, a coin, a lid, or a chess piece seen from above."""
     sprite, color, radius = blank(4, 4), ink(rng), rng.uniform(0.5, 1.6)
     cv2.circle(sprite, middle(sprite), int(radius * UNIT), color, -1)
-    if rng.random() < 0.4:
-        write(rng, sprite, int(rng.integers(3, 7)), 0.3 * radius, ink(rng))
+    if rng.random() < 0.5:
+        lettered, (_, y), half = ink(rng, 0.5), middle(sprite), int(0.45 * radius * UNIT)
+        for line in np.array_split(sprite[y - half : y + half], rng.integers(1, 3)):
+            write(rng, line, int(rng.integers(3, 7)), rng.uniform(0.25, 0.36) * radius, lettered)
         return sprite
     lean = rng.normal(0, 4, 2)
     for step, share in enumerate(np.sort(rng.uniform(0.1, 0.95, rng.integers(4)))[::-1]):
@@ -200,13 +236,13 @@ def chip_set(seed: int) -> ChipSet:
     return ChipSet(seed)
 
 
-def surface(rng: Rng, side: int) -> Array:
-    """Felt, wood, carpet or a chessboard, as BGR of shape (side, side, 3)."""
-    kind = rng.random()
-    if kind < 0.55:
+def surface(rng: Rng, side: int, felt: Array | None = None) -> Array:
+    """Felt, wood, carpet or a chessboard, as BGR of shape (side, side, 3). `felt` asks for felt of a colour."""
+    kind = rng.random() if felt is None else 0
+    if kind < 0.65:
         felts = [1, 2, 2, 2, 3, 3, 4, 5, int(rng.integers(len(COLORS)))]
-        color = paint(rng, COLORS[rng.choice(felts)]) * rng.uniform(0.6, 1)
-        grain, depth = (int(rng.integers(3, 100)),) * 2, 0.05
+        color = (paint(rng, COLORS[rng.choice(felts)], SHADES) if felt is None else felt) * rng.uniform(0.6, 1)
+        grain, depth = (int(rng.integers(3, 160)),) * 2, 0.09
     else:
         color = np.array([rng.uniform(0.4, 0.88), rng.uniform(0.75, 0.93), 1]) * min(rng.uniform(80, 330), 250)
         grain, depth = (int(rng.integers(2, 8)), int(rng.integers(8, 120))), 0.1
@@ -218,5 +254,19 @@ def surface(rng: Rng, side: int) -> Array:
     return np.asarray(cv2.resize(texture.clip(0, 255).astype(np.uint8), (side, side)))
 
 
-PRINT = (lettering, lettering, printed_circle, printed_circle, printed_circle, stripe, stripe, grid)
-THINGS = (button, button, drink, watch, watch, hand, card_back, card_back, tray, block, tile, tile, emblem)
+PRINT = (
+    lettering,
+    lettering,
+    small_print,
+    speckles,
+    logo,
+    logo,
+    logo,
+    printed_circle,
+    printed_circle,
+    stripe,
+    stripe,
+    grid,
+)
+THINGS = (button, button, button, drink, watch, watch, hand, card_back, card_back, tray, block, tile, tile, emblem)
+ROUND = (button, drink)

@@ -1,47 +1,54 @@
-"""Small labelled pictures of chips among clutter, at twice the scale at which the scout looks."""
+"""Small labelled pictures of chips among clutter, seen from straight down to nearly 60 degrees off."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from math import dist
+from random import Random
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from edge.geometry import Array, Box, Image
-from edge.objects.chips.net import LARGEST_RADIUS, SMALLEST_RADIUS
+from edge.geometry import Array, Box, Image, Point
 from edge.objects.chips.settings import COLORS, Color
-from edge.simulator.chip_art import DIAMETER_MM, THICKNESS_MM
+from edge.simulator.chip_art import paint
 from training.chips import clutter
-from training.chips.clutter import UNIT, Rng
+from training.chips.clutter import UNIT
+from training.chips.designs import FACE, SHADES, Design, Rng
+from training.chips.stacks import RADIUS, THICKNESS, draw_stack
+from training.world.camera import CameraEffects
 
-SIDE = 320
-COLOR_SHARES = np.array([5, 4, 5, 5, 4, 2, 1.5, 1, 1, 0.6, 0.6]) / 29.7
-SPRITES_OF_A_KIND = 250
-TRAINING_DESIGNS, HELD_OUT_DESIGNS = range(900), range(900, 1100)
+SIDE = 288
+"""A scene is drawn at this size, and then often photographed smaller."""
+RADII = 13.0, 29.0
+"""Of its chips. At half the size, they span what the scout knows."""
+COLOR_SHARES = np.array([4.5, 5, 5, 5, 5, 2, 1.5, 1, 0.8, 0.5, 0.5]) / 30.8
+HEIGHTS = (1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5, 6, 8, 10, 14, 20)
+SPRITES_OF_A_KIND = 500
+TRAINING_DESIGNS, HELD_OUT_DESIGNS = range(8000), range(8000, 9000)
 
 
 @dataclass(frozen=True)
 class Label:
-    """The top face of a stack, in pixels."""
+    """The top face of a stack, in pixels. Seen aslant, its radius is that of a circle of the same area."""
 
     x: float
     y: float
     radius: float
+    stretch: Point
+    """As in `Outline`."""
     color: Color
-    lean: float
-    """How far the bottom chip lies from the top one, in radii."""
     visible: float = 1.0
 
 
-Scene = tuple[Image, list[Label]]
-"""A BGR picture and its stacks."""
+class Scene(NamedTuple):
+    picture: Image
+    """BGR."""
+    labels: list[Label]
 
 
-@cache
-def chip_face(design: int, color: Color) -> Image:
-    """The legend is random, so that the net cannot tell the colour from it."""
-    legend = np.random.default_rng([design, COLORS.index(color)]).choice(["1", "5", "10", "25", "100", "500", "$", "@"])
-    return clutter.chip_set(design).face(color, 2 * UNIT, str(legend))
+design_of = cache(Design)
 
 
 @cache
@@ -52,47 +59,43 @@ def clutter_sprite(kind: int, seed: int) -> Image:
 class Table:
     """One scene being drawn. `owner` holds, for each pixel, the number of the top face that shows there."""
 
-    def __init__(self, rng: Rng, ground: Image, radius: float) -> None:
-        self.rng, self.picture, self.radius = rng, ground, radius
+    def __init__(self, rng: Rng, ground: Image, radius: float, tilt: float = 0, slope: float = 0) -> None:
+        """`tilt` is the camera's, in radians. `slope` is how much of a stack's height shows beside its top."""
+        self.rng, self.picture, self.radius, self.slope = rng, ground, radius, slope
         self.owner = np.zeros(ground.shape[:2], np.uint8)
         self.faces: list[Label] = []
-        squash = rng.uniform(0.62, 1) if rng.random() < 0.25 else 1.0
-        tilt = _rotation(rng.uniform(0, 7))
-        self.view = tilt @ np.diag([squash**-0.5, squash**0.5]) @ tilt.T * radius / UNIT
-        self.parallax = tilt[:, 1] * rng.uniform(0, 0.8) * 2 * radius * THICKNESS_MM / DIAMETER_MM
-        self.shadow, self.shade = rng.normal(0, 0.08 * radius, 2), rng.uniform(0, 0.55)
+        roll = rng.uniform(0, 7)
+        self.stretch = tuple(-np.log(np.cos(tilt)) / 2 * _rotation(2 * roll)[:, 0])
+        self.view = _rotation(roll) @ np.diag(np.cos(tilt) ** np.array([-0.5, 0.5])) * radius
+        """From radii on the table, with the second axis towards the camera, to pixels."""
+        self.lamp, self.shade = rng.normal(0, 0.45, 2), rng.uniform(0.1, 0.8)
 
     def anywhere(self) -> Array:
         return self.rng.uniform(0, SIDE, 2)
 
-    def paste(self, sprite: Image, centre: Array, size: float = 1, gain: float = 1, owner: int = 0) -> None:
-        """Lays a sprite at a random rotation."""
-        linear = self.view @ _rotation(self.rng.uniform(0, 7)) * size
-        half = (np.array(sprite.shape[1::-1]) - 1) / 2
-        rows, columns = self._window(centre, float((np.abs(linear) @ half).max()) + 2)
-        part = self.picture[rows, columns]
-        if not part.size:
-            return
-        shift = centre - 0.5 - (columns.start, rows.start) - linear @ half
-        laid = cv2.warpAffine(sprite, np.column_stack([linear, shift]), part.shape[1::-1])
-        alpha = laid[..., 3].astype(np.float32) / 255
-        part[:] = cv2.blendLinear(
-            cv2.convertScaleAbs(cv2.cvtColor(laid, cv2.COLOR_BGRA2BGR), alpha=gain), part, alpha, 1 - alpha
-        )
-        self.owner[rows, columns][alpha > 0.5] = owner
+    def paste(self, sprite: Image, centre: Array, size: float = 1) -> None:
+        """Lays a flat sprite at a random rotation."""
+        linear = self.view @ _rotation(self.rng.uniform(0, 7)) * size / UNIT
+        self._lay(sprite, linear, (np.array(sprite.shape[1::-1]) - 1) / 2, centre)
 
-    def stack(self, design: int, top: Array, below: int) -> None:
-        rng = self.rng
-        color = self.faces[-1].color if self.faces and rng.random() < 0.35 else _any_color(rng)
-        size, mixed, untidy = rng.uniform(0.95, 1.06), rng.random() < 0.3, rng.uniform(0, 0.07) * self.radius
-        self._cast_shadow(top + below * self.parallax + self.shadow * (1 + below / 4))
-        dim = rng.uniform(0.55, 0.95)
-        for depth in range(below, 0, -1):
-            face = chip_face(design, _any_color(rng) if mixed else color)
-            self.paste(face, top + depth * self.parallax + rng.normal(0, untidy, 2), size, dim)
-        self.paste(self._glossy(chip_face(design, color)), top, size, rng.uniform(0.9, 1.05), len(self.faces) + 1)
-        lean = below * float(np.hypot(*self.parallax)) / self.radius
-        self.faces.append(Label(top[0], top[1], size * self.radius, color, lean))
+    def stack(self, faces: Sequence[Image], order: Array, color: Color, top: Array) -> None:
+        size, height = self.rng.uniform(0.95, 1.05), THICKNESS * len(order)
+        self.cast_shadow(top + self.view[:, 1] * height * self.slope, height, size)
+        sprite, face, anchor = draw_stack(self.rng, faces, order, self.slope, float(np.clip(-2 * self.lamp[0], -1, 1)))
+        self._lay(sprite, self.view * size / RADIUS, anchor, top, face.view(np.uint8) * (len(self.faces) + 1))
+        self.faces.append(Label(top[0], top[1], size * self.radius, self.stretch, color))
+
+    def cast_shadow(self, foot: Array, height: float, size: float) -> None:
+        """Of an upright cylinder, in radii."""
+        reach = self.lamp * min(height, 2)
+        rim = 1.03 * size * _rotation(np.arange(0, 6.28, 0.3))[:, 0].T
+        outline = foot + np.vstack([rim, rim + reach]) @ self.view.T
+        rows, columns = Box.of(outline).grown(6).slices()
+        if (part := self.picture[rows, columns]).size:
+            light = np.full(part.shape, 255, np.uint8)
+            hull = cv2.convexHull(((outline - 0.5 - (columns.start, rows.start)) * 16).astype(np.int32))
+            cv2.fillConvexPoly(light, hull, (255 * (1 - self.shade),) * 3, shift=4)
+            part[:] = cv2.multiply(part, cv2.blur(light, (int(self.rng.choice([3, 3, 5, 9])),) * 2), scale=1 / 255)
 
     def labels(self) -> list[Label]:
         showing = np.bincount(self.owner.ravel(), minlength=len(self.faces) + 1)[1:]
@@ -101,24 +104,23 @@ class Table:
             for face, pixels in zip(self.faces, showing, strict=True)
         ]
 
-    def _window(self, centre: Array, reach: float) -> tuple[slice, slice]:
-        return Box.around((centre[0], centre[1]), reach).slices()
+    def _lay(self, sprite: Image, linear: Array, anchor: Array, place: Array, owners: Array | None = None) -> None:
+        height, width = sprite.shape[:2]
+        corners = place + (np.array([(0, 0), (width, 0), (0, height), (width, height)]) - anchor) @ linear.T
+        rows, columns = Box.of(corners).grown(1).slices()
+        if not (part := self.picture[rows, columns]).size:
+            return
+        warp = np.column_stack([linear, place - 0.5 - (columns.start, rows.start) - linear @ anchor])
+        laid = cv2.warpAffine(sprite, warp, part.shape[1::-1])
+        alpha = laid[..., 3] * np.float32(1 / 255)
+        part[:] = cv2.blendLinear(cv2.cvtColor(laid, cv2.COLOR_BGRA2BGR), part, alpha, 1 - alpha)
+        solid = alpha > 0.5
+        self.owner[rows, columns][solid] = (
+            0 if owners is None else cv2.warpAffine(owners, warp, part.shape[1::-1], flags=cv2.INTER_NEAREST)[solid]
+        )
 
-    def _cast_shadow(self, centre: Array) -> None:
-        rows, columns = self._window(centre, 1.5 * self.radius)
-        part = self.picture[rows, columns]
-        y, x = np.ogrid[rows.start : rows.start + part.shape[0], columns.start : columns.start + part.shape[1]]
-        depth = np.clip((1.15 - np.hypot(x - centre[0], y - centre[1]) / self.radius) * 4, 0, 1)
-        part[:] = part * (1 - self.shade * depth)[..., None]
 
-    def _glossy(self, face: Image) -> Image:
-        if self.rng.random() < 0.6:
-            return face
-        sheen = cv2.resize(self.rng.uniform(0, 50, (4, 4)).astype(np.uint8), face.shape[:2])
-        return np.asarray(cv2.add(face, cv2.merge([sheen, sheen, sheen, 0 * sheen])), np.uint8)
-
-
-def _rotation(angle: float) -> Array:
+def _rotation(angle: float | Array) -> Array:
     return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
 
 
@@ -126,74 +128,103 @@ def _any_color(rng: Rng) -> Color:
     return COLORS[rng.choice(len(COLORS), p=COLOR_SHARES)]
 
 
-def _ground(rng: Rng, photos: Sequence[Image]) -> Image:
-    if not photos or rng.random() < 0.8:
-        return clutter.surface(rng, SIDE)
+def _ground(rng: Rng, photos: Sequence[Image], color: Color) -> Image:
+    """Some felts have the chips' own colour."""
+    if not photos or rng.random() < 0.78:
+        return clutter.surface(rng, SIDE, paint(rng, color, SHADES) if rng.random() < 0.2 else None)
     photo = photos[int(rng.integers(len(photos)))]
-    side = int(min(photo.shape[:2]) * rng.uniform(0.25, 1))
+    side = int(min(photo.shape[:2]) * rng.uniform(0.3, 1))
     top, left = (rng.integers(length - side + 1) for length in photo.shape[:2])
     return np.asarray(cv2.resize(photo[top : top + side, left : left + side], (SIDE, SIDE)), np.uint8)
 
 
-def _scatter_clutter(table: Table, cards: Sequence[Image], most_things: int) -> None:
+def _scatter_clutter(table: Table, cards: Sequence[Image]) -> None:
     rng, printed = table.rng, len(clutter.PRINT)
-    kinds = [
-        *rng.integers(printed, size=rng.integers(4)),
-        *printed + rng.integers(len(clutter.THINGS), size=rng.integers(most_things + 1)),
-    ]
-    for kind in kinds:
-        size = rng.uniform(0.8, 1.25) if rng.random() < 0.7 else 2 ** rng.uniform(-1, 1)
-        table.paste(clutter_sprite(int(kind), int(rng.integers(SPRITES_OF_A_KIND))), table.anywhere(), size)
+    for kind in (
+        *rng.integers(printed, size=rng.integers(6)),
+        *printed + rng.integers(len(clutter.THINGS), size=rng.integers(5)),
+    ):
+        size, place = rng.uniform(0.8, 1.25) if rng.random() < 0.7 else 2 ** rng.uniform(-1, 1), table.anywhere()
+        sprite = clutter_sprite(int(kind), int(rng.integers(SPRITES_OF_A_KIND)))
+        if (clutter.PRINT + clutter.THINGS)[kind] in clutter.ROUND:
+            # A shadow alone must not make a chip of a button.
+            table.cast_shadow(
+                place, rng.uniform(0.1, 0.5), size * np.sqrt(np.count_nonzero(sprite[..., 3]) / np.pi) / UNIT
+            )
+        table.paste(sprite, place, size)
     for _ in range(rng.integers(3) if cards else 0):
         card = cards[int(rng.integers(len(cards)))]
         table.paste(card, table.anywhere(), 3.2 * UNIT / card.shape[1] * 2 ** rng.uniform(-1, 1.3))
 
 
-def _scatter_chips(table: Table, designs: Sequence[int], heights: Sequence[int]) -> None:
+def _places(table: Table) -> list[tuple[Array, int]]:
+    """Each stack's foot and height, the farthest first. Many touch, and low ones may overlap."""
+    rng, to_table = table.rng, np.linalg.inv(table.view)
+    stacks: list[tuple[Array, int]] = []
+    for _ in range(rng.integers(5, 18)):
+        foot, height = to_table @ table.anywhere(), HEIGHTS[rng.integers(len(HEIGHTS))]
+        if stacks and rng.random() < 0.45:
+            foot = stacks[-1][0] + _rotation(rng.uniform(0, 7))[0] * (
+                rng.uniform(0.6, 2) if rng.random() < 0.45 else rng.uniform(2, 2.3)
+            )
+        if all(dist(foot, other) > (0.6 if max(height, tall) < 4 else 1.99) for other, tall in stacks):
+            stacks.append((foot, height))
+    return sorted(stacks, key=lambda stack: stack[0][1])
+
+
+def _scatter_chips(table: Table, designs: Sequence[int], color: Color, photos: Sequence[Image]) -> None:
     rng = table.rng
-    tops: list[Array] = []
-    for _ in range(rng.integers(2, 14)):
-        top = table.anywhere()
-        if tops and rng.random() < 0.55:
-            gap = rng.uniform(0.6, 1.9) if rng.random() < 0.45 else rng.uniform(1.9, 2.4)
-            top = tops[-1] + table.view @ _rotation(rng.uniform(0, 7))[0] * gap * UNIT
-        if not tops or rng.random() < 0.3:
-            design = designs[int(rng.integers(len(designs)))]
-        if all(np.hypot(*(top - other)) > 0.58 * table.radius for other in tops):
-            tops.append(top)
-            table.stack(design, top, below=0 if rng.random() < 0.55 else heights[int(rng.integers(len(heights)))])
+
+    def face(design: int, color: Color) -> Image:
+        if design % 12:
+            return design_of(design).face(rng, color, photos)
+        return clutter.chip_set(design).face(color, FACE, str(rng.choice(["1", "5", "25", "100", "500"])))[..., :3]
+
+    design = designs[int(rng.integers(len(designs)))]
+    top = face(design, color)
+    for foot, height in _places(table):
+        if rng.random() < 0.8:
+            design = designs[int(rng.integers(len(designs)))] if rng.random() < 0.5 else design
+            top = face(design, color := color if rng.random() < 0.2 else _any_color(rng))
+        faces, order = [top], np.zeros(height, np.intp)
+        if height > 1 and rng.random() < 0.25:
+            faces.append(face(design, _any_color(rng)))
+            order[rng.integers(1, height) :] = 1
+        table.stack(faces, order, color, table.view @ (foot - (0, THICKNESS * height * table.slope)))
 
 
-def _photograph(rng: Rng, picture: Image, worst_blur: float) -> Image:
-    """Uneven light, a lens, a sensor and a codec."""
-    light = cv2.resize(rng.normal(128, rng.uniform(0, 16), (3, 3, 1)).repeat(3, 2).astype(np.uint8), (SIDE, SIDE))
-    taken = cv2.GaussianBlur(
-        cv2.multiply(picture, light, scale=1 / 128), (9, 9), 0.3 + (worst_blur - 0.3) * rng.random() ** 2
+def _photograph(rng: Rng, picture: Image, side: int) -> Image:
+    """Uneven light, a lens in which white spills over its neighbours, a sensor and a codec."""
+    lamps = cv2.resize(
+        rng.normal(1, rng.uniform(0, 0.22), (3, 3, 1)).clip(0.3).repeat(3, 2).astype(np.float32), (side, side)
     )
-    noise = rng.integers(0, rng.integers(1, 14), (SIDE, SIDE), np.uint8)
-    taken = cv2.add(taken, cv2.cvtColor(noise, cv2.COLOR_GRAY2BGR))
-    _, packed = cv2.imencode(".jpg", taken, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 98))])
+    light: Array = cv2.resize(np.square(picture, dtype=np.float32), (side, side), interpolation=cv2.INTER_AREA) * lamps
+    light = cv2.GaussianBlur(light, (7, 7), 0.3 + 1.1 * rng.random() ** 2)
+    if rng.random() < 0.3:
+        light = cv2.addWeighted(light, rng.uniform(0.9, 1.5), cv2.blur(light, (9, 9)), rng.uniform(0, 0.15), 0)
+    taken = np.asarray(cv2.convertScaleAbs(np.sqrt(np.abs(light))), np.uint8)
+    taken = CameraEffects(60 + cv2.mean(taken)[1] / 2, Random(int(rng.integers(1 << 60)))).photograph(taken)
+    if rng.random() < 0.3:
+        return taken
+    _, packed = cv2.imencode(".jpg", taken, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 98))])
     return np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR), np.uint8)
 
 
-def busy_scene(seed: int, designs: Sequence[int], cards: Sequence[Image] = (), photos: Sequence[Image] = ()) -> Scene:
-    """Crowded, and often blurred. In one of twelve the chips are too large for the scout, which must pass them over."""
+def scene(seed: int, designs: Sequence[int], cards: Sequence[Image] = (), photos: Sequence[Image] = ()) -> Scene:
+    """In one of sixteen the chips are too large for the scout, which must pass them over."""
     rng = np.random.default_rng(seed)
-    radius = SMALLEST_RADIUS * (LARGEST_RADIUS / SMALLEST_RADIUS) ** rng.uniform(-0.1, 1.1)
-    too_large = rng.random() < 1 / 12
-    table = Table(rng, _ground(rng, photos), 2 * (LARGEST_RADIUS * rng.uniform(1.5, 2.6) if too_large else radius))
-    _scatter_clutter(table, cards, most_things=6)
-    _scatter_chips(table, designs, heights=(1, 1, 2, 2, 3, 4, 6, 8, 11))
-    if rng.random() < 0.3:
+    radius = rng.uniform(42, 70) if rng.random() < 1 / 16 else float(np.exp(rng.uniform(*np.log(RADII))))
+    # Away from the middle of the picture, even a camera that looks straight down sees the sides.
+    tilt = rng.uniform(0.3, 1.02) if rng.random() < 0.5 else 0
+    slope = max(np.tan(tilt) + rng.normal(0, 0.2), 0) if tilt else 0.8 * rng.random() ** 1.5
+    color = _any_color(rng)
+    table = Table(rng, _ground(rng, photos, color), radius, tilt, slope)
+    _scatter_clutter(table, cards)
+    _scatter_chips(table, designs, color, photos)
+    if rng.random() < 0.2:
         kind = len(clutter.PRINT) + clutter.THINGS.index(clutter.hand)
         table.paste(clutter_sprite(kind, int(rng.integers(SPRITES_OF_A_KIND))), table.anywhere())
-    return _photograph(rng, table.picture, worst_blur=2), table.labels()
-
-
-def tidy_scene(seed: int, designs: Sequence[int], cards: Sequence[Image] = ()) -> Scene:
-    """More like a real table under a focused camera, with taller stacks."""
-    rng = np.random.default_rng(seed)
-    table = Table(rng, clutter.surface(rng, SIDE), rng.uniform(16, 27))
-    _scatter_clutter(table, cards, most_things=2)
-    _scatter_chips(table, designs, heights=range(1, 16))
-    return _photograph(rng, table.picture, worst_blur=1.1), table.labels()
+    side = int(rng.choice([SIDE, SIDE, SIDE * 3 // 4, SIDE * 2 // 3, SIDE // 2 if radius > 16 else SIDE]))
+    scale = side / SIDE
+    labels = [replace(one, x=one.x * scale, y=one.y * scale, radius=one.radius * scale) for one in table.labels()]
+    return Scene(_photograph(rng, table.picture, side), labels)

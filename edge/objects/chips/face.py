@@ -50,11 +50,19 @@ class Face:
         best, x, y = best_match(_pattern(frame, self.centre, self.radius), self.pattern, INSIDE, SLACK)
         return best, (x * self.radius / RADIUS, y * self.radius / RADIUS)
 
-    def is_turned(self, frame: Frame, centre: Point) -> bool:
-        """Whether a rotation explains the face now at `centre`. A shadow or a fingertip spoils every rotation alike."""
+    def is_turned(self, frame: Frame, centre: Point, shift: Point) -> bool:
+        """Whether a rotation explains the face now at `centre`. A shadow or a fingertip spoils every rotation alike.
+
+        `centre` may be a pixel off, so the rotation must also do better than none at the `shift` that matched best.
+        """
+        matched = self.centre[0] + shift[0], self.centre[1] + shift[1]
+        fits, unturned = self._fits(frame, centre), self._fits(frame, matched)[0]
+        return bool(fits.max() > TURN_FIT and fits.max() - max(fits[0], unturned) > TURN_GAIN)
+
+    def _fits(self, frame: Frame, centre: Point) -> Array:
+        """How well the face at `centre` matches this one at each angle."""
         before, after = _harmonics(self.pattern), _harmonics(_pattern(frame, centre, self.radius))
-        fits = irfft((before * after.conj()).sum(axis=1)) * ANGLES / 2
-        return bool(fits.max() > TURN_FIT and fits.max() - fits[0] > TURN_GAIN)
+        return np.asarray(irfft((before * after.conj()).sum(axis=1)) * ANGLES / 2)
 
     def has_color_of(self, frame: Frame) -> bool:
         """Whether much of the rim is just as it was, as when a finger hides the rest and misleads the judge."""

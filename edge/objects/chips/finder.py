@@ -6,7 +6,7 @@ import numpy as np
 
 from edge.camera.frame import Frame
 from edge.geometry import Image
-from edge.objects.chips.net import BEST_RADIUS, SMALLEST_RADIUS, Chip, Mark, distinct, judge, scout
+from edge.objects.chips.net import BEST_RADIUS, FAINTEST, SMALLEST_RADIUS, Chip, Mark, distinct, judge, scout
 
 LIKELY, CERTAIN = 0.6, 0.95
 """What is only likely counts as a chip when a certain one of its size is in the picture."""
@@ -15,6 +15,8 @@ SIZE_SPREAD = 1.45
 MOST_CHIPS_ACROSS = 80
 """Smaller chips than this many to the picture's longer side are not sought, which bounds the work."""
 MOST_MARKS_OF_A_SIZE = 500
+FAINTEST_IN_A_STILL = 0.05
+"""There is time to judge marks that a live search passes over."""
 DEEP_SHADE = 0.45
 """Where nothing reaches this share of the picture's highlights, chips are off the lit table, in a case or a rack."""
 
@@ -23,15 +25,15 @@ def find_chips(frame: Frame) -> list[Chip]:
     """The single chips and the tops of stacks, from top to bottom."""
     picture = frame.bgr()
     darkest = DEEP_SHADE * _highlights(picture[::8, ::8])
-    chips = [_look_twice(frame, mark) for mark in marks_of_any_size(frame)]
+    chips = [_look_twice(frame, mark) for mark in marks_of_any_size(frame, FAINTEST_IN_A_STILL)]
     lit = [chip for chip in chips if chip.confidence >= LIKELY and _highlights(picture[chip.box.slices()]) >= darkest]
     return sorted(distinct(_of_one_size(lit)), key=lambda chip: chip.centre[::-1])
 
 
-def marks_of_any_size(frame: Frame) -> Iterator[Mark]:
+def marks_of_any_size(frame: Frame, faintest: float = FAINTEST) -> Iterator[Mark]:
     radius = max(max(frame.shape) / MOST_CHIPS_ACROSS / 2 * BEST_RADIUS / SMALLEST_RADIUS, BEST_RADIUS)
     while radius < 0.7 * min(frame.shape):
-        yield from scout(frame, frame.box, radius)[:MOST_MARKS_OF_A_SIZE]
+        yield from scout(frame, frame.box, radius, faintest)[:MOST_MARKS_OF_A_SIZE]
         radius *= 1.6
 
 
@@ -42,7 +44,7 @@ def alike_in_size(radius: float, other: float) -> bool:
 def _look_twice(frame: Frame, mark: Mark) -> Chip:
     """The second look is better centred, and what is no chip seldom passes both."""
     first = judge(frame, mark)
-    return first if first.confidence < 0.5 else judge(frame, Mark(first.centre, first.radius, first.confidence))
+    return first if first.confidence < 0.2 else judge(frame, Mark(first.centre, first.radius, 1), careful=True)
 
 
 def _of_one_size(chips: list[Chip]) -> list[Chip]:

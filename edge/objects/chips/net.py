@@ -1,11 +1,12 @@
-"""Two small nets: a scout that marks what may be chips, and a judge that takes a close look at each mark.
+"""Three small nets. The scout marks what may be chips, the judge finds each mark's outline, and the rim net reads
+the band along that outline, where a chip has its own colour whatever is printed in its middle.
 
 training/chips makes their weights.
 """
 
 from dataclasses import dataclass
 from functools import cache
-from math import dist, exp, tanh
+from math import cosh, dist, exp, hypot, sinh, tanh
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -20,18 +21,30 @@ from edge.objects.chips.kernels import count_votes
 from edge.objects.chips.settings import COLORS, UNSEEN, SeenColor
 from edge.objects.closeup import REPEAT_EDGE, closeup
 
-SCOUT, JUDGE = (Path(__file__).with_name(f"{name}.npz") for name in ("scout", "judge"))
-SCORE, OFFSET, LOG_RADIUS, LEAN, COLOR = 0, slice(1, 3), 3, 4, slice(5, 5 + len(COLORS))
-"""The nets' outputs. The scout stops after the radius."""
+SCOUT, JUDGE, RIM = (Path(__file__).with_name(f"{name}.npz") for name in ("scout", "judge", "rim"))
+SCORE, OFFSET, LOG_RADIUS, STRETCH = 0, slice(1, 3), 3, slice(4, 6)
+"""The judge's outputs. The scout stops after the radius."""
+COLOR = slice(1, 1 + len(COLORS))
+"""The rim net's outputs, after its score."""
 STRIDE = 4
-"""The scout answers once for each square of this many pixels. Both nets give offsets in strides."""
+"""The scout answers once for each square of this many pixels. It and the judge give offsets in strides."""
 SMALLEST_RADIUS, BEST_RADIUS, LARGEST_RADIUS = 7.0, 10.0, 14.0
 """The sizes of chip that the scout knows, in pixels of its input."""
-PORTRAIT, PORTRAIT_RADIUS = 40, 12.0
+PORTRAIT, PORTRAIT_RADIUS = 40, 13.0
 """The side of the judge's input, and the size of the chip in it."""
+RINGS, ANGLES, SECTORS = np.linspace(0.3, 1.44, 20), 64, 16
+"""Where the rim is sampled, in radii and in steps of a turn. The rim net answers once for each sector."""
+WRAPPED = np.arange(ANGLES + 16) % ANGLES
+"""The columns of the rim net's input, in which the last sectors see round to the first."""
+RIM_VIEW, RIM_VIEW_RADIUS = 80, 20.0
+"""The side of the picture that those samples are taken from, and the size of the chip in it."""
+HOPELESS, JUDGE_WEIGHT = -4.0, 0.5
+"""Below these log odds from the judge the rim is not read. Otherwise the rim net adds to this share of them."""
+MIRRORS = (1, 1), (-1, 1), (1, -1), (-1, -1)
 FAINTEST = 0.2
 SAME_CHIP = 0.45
 """Centres nearer than this many radii are one chip."""
+PART = 0.85
 
 
 class Mark(NamedTuple):
@@ -40,6 +53,18 @@ class Mark(NamedTuple):
     centre: Point
     radius: float
     confidence: float
+
+
+class Outline(NamedTuple):
+    """The ellipse of a top face, in pixels."""
+
+    centre: Point
+    radius: float
+    """Of a circle with the same area."""
+    stretch: Point
+    """The log of the long half-axis in radii, times the cosine and sine of twice its direction."""
+    log_odds: float
+    """That it is a chip's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +76,7 @@ class Chip:
     confidence: float
     """That this is a chip, from 0 to 1."""
     color: SeenColor
-    lean: float
-    """How much of the stack's side shows, in radii."""
+    """Of its body. `?` in a picture without colour, and for what is plainly no chip."""
 
     @property
     def box(self) -> Box:
@@ -65,7 +89,7 @@ Found = TypeVar("Found", Mark, Chip)
 shipped = cache(Net.load)
 
 
-def scout(frame: Frame, box: Box, radius: float) -> list[Mark]:
+def scout(frame: Frame, box: Box, radius: float, faintest: float = FAINTEST) -> list[Mark]:
     """What may be chips of about that radius in a part of the frame, surest first."""
     columns, rows = (max(round(length * BEST_RADIUS / radius / STRIDE), 1) for length in (box.width, box.height))
     across, down = box.width / columns, box.height / rows
@@ -73,21 +97,46 @@ def scout(frame: Frame, box: Box, radius: float) -> list[Mark]:
     cells = shipped(SCOUT).run(fixed(view, 255 / 2, 255), (rows, columns))
     return [
         Mark((box.left + x * across, box.top + y * down), size * unit * (across + down) / 2, confidence)
-        for x, y, size, confidence in count_votes(cells, FAINTEST, SAME_CHIP * unit)
+        for x, y, size, confidence in count_votes(cells, faintest, SAME_CHIP * unit)
     ]
 
 
-def judge(frame: Frame, mark: Mark) -> Chip:
-    """What the mark is, with its place and size corrected."""
-    crop = portrait(frame, mark)
-    white = white_of(crop)
-    output = shipped(JUDGE).run(fixed(crop, white / 2, white))[0, 0].tolist()
-    (x, y), (right, down), stride = mark.centre, output[OFFSET], STRIDE * mark.radius / PORTRAIT_RADIUS
-    radius, confidence = mark.radius * exp(output[LOG_RADIUS]), (1 + tanh(output[SCORE] / 2)) / 2
+def judge(frame: Frame, mark: Mark, careful: bool = False) -> Chip:
+    """What the mark is, with its place and size corrected. A careful look is the mean of several, and costs as many."""
+    outline = outline_of(frame, mark, careful)
+    if outline.log_odds < HOPELESS:
+        return Chip(outline.centre, outline.radius, _chance(outline.log_odds), UNSEEN)
+    rim = unrolled_rim(frame, outline)
+    ways = (WRAPPED, -WRAPPED) if careful else (WRAPPED,)
+    output = np.hstack([_run(RIM, rim.take(way, axis=1), (1, SECTORS)) for way in ways])[0].mean(axis=0)
+    confidence = _chance(JUDGE_WEIGHT * outline.log_odds + float(output[SCORE]))
     # Either alone would be too little: a black chip may lie on grey cloth, or be the only thing on a plain felt.
-    colored = shows_color(crop) or not is_monochrome(frame)
-    color: SeenColor = COLORS[output[COLOR].index(max(output[COLOR]))] if colored else UNSEEN
-    return Chip((x + right * stride, y + down * stride), radius, confidence, color, max(output[LEAN], 0.0))
+    colored = shows_color(rim) or not is_monochrome(frame)
+    return Chip(outline.centre, outline.radius, confidence, COLORS[output[COLOR].argmax()] if colored else UNSEEN)
+
+
+def outline_of(frame: Frame, mark: Mark, careful: bool = False) -> Outline:
+    crop, mirrors = portrait(frame, mark), MIRRORS if careful else MIRRORS[:1]
+    # A mirror changes the sign of the offset across it, and of the ellipse's slant.
+    looks = (
+        _run(JUDGE, np.ascontiguousarray(crop[::down, ::right]))[0, 0, : STRETCH.stop]
+        * (1, right, down, 1, 1, right * down)
+        for right, down in mirrors
+    )
+    output = (np.sum(list(looks), axis=0) / len(mirrors)).tolist()
+    (x, y), (right, down), stride = mark.centre, output[OFFSET], STRIDE * mark.radius / PORTRAIT_RADIUS
+    centre, radius = (x + right * stride, y + down * stride), mark.radius * exp(output[LOG_RADIUS])
+    return Outline(centre, radius, tuple(output[STRETCH]), output[SCORE])
+
+
+def unrolled_rim(frame: Frame, outline: Outline) -> Image:
+    """A row for each of RINGS and a column for each of ANGLES, as if the chip were seen from straight above."""
+    box = Box.around(outline.centre, RIM_VIEW / 2 * outline.radius / RIM_VIEW_RADIUS)
+    (along, askew), size = outline.stretch, hypot(*outline.stretch) + 1e-6
+    squash = cosh(size) * np.eye(2) + sinh(size) / size * np.array([[along, askew], [askew, -along]])
+    places = cv2.transform(_circles(), np.column_stack([RIM_VIEW_RADIUS * squash, [(RIM_VIEW - 1) / 2] * 2]))
+    view, (across, down) = _view(frame, box, RIM_VIEW, RIM_VIEW), cv2.split(places)
+    return np.asarray(cv2.remap(view, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), np.uint8)
 
 
 def portrait(frame: Frame, mark: Mark) -> Image:
@@ -96,17 +145,38 @@ def portrait(frame: Frame, mark: Mark) -> Image:
 
 
 def white_of(crop: Array) -> float:
-    """The level that the judge takes as white, so that exposure does not matter."""
+    """The level that the judge and the rim net take as white, so that exposure does not matter."""
     return max(float(crop.max()), 64)
+
+
+def same_chip(centre: Point, radius: float, other_centre: Point, other_radius: float) -> bool:
+    """Chips that overlap are of one size, so a smaller outline within a larger is a part of its pattern."""
+    smaller, larger = sorted((radius, other_radius))
+    return dist(centre, other_centre) <= (larger if smaller < PART * larger else SAME_CHIP * smaller)
 
 
 def distinct(found: list[Found]) -> list[Found]:
     """The surest of each group that marks the same chip, surest first."""
     kept: list[Found] = []
     for one in sorted(found, key=lambda one: -one.confidence):
-        if all(dist(one.centre, other.centre) > SAME_CHIP * min(one.radius, other.radius) for other in kept):
+        if not any(same_chip(one.centre, one.radius, other.centre, other.radius) for other in kept):
             kept.append(one)
     return kept
+
+
+@cache
+def _circles() -> Array:
+    angles = np.arange(ANGLES) * 2 * np.pi / ANGLES
+    return np.asarray(RINGS[:, None, None] * np.column_stack([np.cos(angles), np.sin(angles)]), np.float32)
+
+
+def _run(net: Path, crop: Image, cells: tuple[int, int] = (1, 1)) -> Array:
+    white = white_of(crop)
+    return shipped(net).run(fixed(crop, white / 2, white), cells)
+
+
+def _chance(log_odds: float) -> float:
+    return (1 + tanh(log_odds / 2)) / 2
 
 
 def _view(frame: Frame, box: Box, width: int, height: int) -> Image:

@@ -17,6 +17,7 @@ SURE, GONE = 0.85, 0.3
 """The judge's confidence that makes a stack, and below which one is missed."""
 IDENTICAL, ALIKE = 0.93, 0.8
 """How well a face matches its earlier look."""
+INLAY_TO_CHIP = 1.6, 2.3
 LEAST_SHIFT, LEAST_SHIFT_PIXELS = 0.07, 1.2
 
 
@@ -38,8 +39,13 @@ class Spot:
     def box(self) -> Box:
         return Box.around(self.centre, self.radius)
 
-    def judged(self, frame: Frame) -> Chip:
-        chip = judge(frame, Mark(self.centre, self.radius, 1))
+    def judged(self, frame: Frame, careful: bool = False, any_size: bool = False) -> Chip:
+        """An inlay may look like a small chip, so with `any_size` a surer chip round this one is taken instead."""
+        chip = judge(frame, Mark(self.centre, self.radius, 1), careful)
+        if any_size and chip.confidence >= GONE:
+            wider = [judge(frame, Mark(chip.centre, growth * chip.radius, 1)) for growth in INLAY_TO_CHIP]
+            around = [one for one in wider if dist(one.centre, chip.centre) < SAME_CHIP * chip.radius]
+            chip = max([chip, *around], key=lambda one: one.confidence)
         x, y = chip.centre
         return replace(chip, centre=(min(max(x, 0), frame.width - 1), min(max(y, 0), frame.height - 1)))
 
@@ -61,7 +67,7 @@ class Spot:
             return "same", None
         recolored = colors_differ(chip.color, self.stack.color) and not self.face.has_color_of(frame)
         # Round a centre that is a pixel off, a turn onto the chip's own symmetry can fit better than none.
-        if (match < IDENTICAL and self.face.is_turned(frame, chip.centre)) or (recolored and match < ALIKE):
+        if (match < IDENTICAL and self.face.is_turned(frame, chip.centre, shift)) or (recolored and match < ALIKE):
             return "other", chip
         if match >= ALIKE and (shifted or recolored):
             return "slight", chip

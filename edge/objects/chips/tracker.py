@@ -14,7 +14,7 @@ from edge.objects.chips.events import Announcer, ChipsEvent, Kind
 from edge.objects.chips.face import Face
 from edge.objects.chips.kernels import any_at
 from edge.objects.chips.lookout import Lookout
-from edge.objects.chips.net import JUDGE, SAME_CHIP, SCOUT, Chip, Mark, judge, shipped
+from edge.objects.chips.net import JUDGE, RIM, SAME_CHIP, SCOUT, Chip, Mark, judge, same_chip, shipped
 from edge.objects.chips.searches import Searches
 from edge.objects.chips.settings import UNSEEN, ChipSettings
 from edge.objects.chips.spot import GONE, SURE, Finding, Spot
@@ -46,7 +46,7 @@ class ChipTracker:
     def __init__(self, settings: ChipSettings, expected: bool = True) -> None:
         """Where chips are not `expected`, nothing is searched for until one has been put down."""
         self._awake = expected
-        for net in (SCOUT, JUDGE):
+        for net in (SCOUT, JUDGE, RIM):
             shipped(net)  # now, so that no frame waits for it
         self.stacks: list[Stack] = []
         """What is on the table now, oldest first, including what is covered."""
@@ -159,7 +159,7 @@ class ChipTracker:
     def _confirm(self, spot: Spot, sight: Sight) -> Kind | None:
         """Makes a stack of a mark that the judge accepts twice."""
         frame = sight.frame
-        chip = spot.judged(frame)
+        chip = spot.judged(frame, careful=bool(spot.finding), any_size=self._searches.radius is None)
         if chip.confidence < (SURE if spot.finding else GONE) or not self._has_room_for(chip):
             self._forget(spot)
             return None
@@ -177,7 +177,8 @@ class ChipTracker:
         """The felt between three stacks that touch is ringed with their edge spots, and so looks like a fourth."""
         gaps = [dist(chip.centre, stack.centre) / stack.radius for stack in self.stacks]
         in_a_gap = sum(gap < 1.5 for gap in gaps) >= 3
-        return min(gaps, default=inf) > SAME_CHIP and not in_a_gap and self._searches.fits(chip.radius)
+        taken = any(same_chip(chip.centre, chip.radius, stack.centre, stack.radius) for stack in self.stacks)
+        return not taken and not in_a_gap and self._searches.fits(chip.radius)
 
     def _check(self, spot: Spot, stack: Stack, sight: Sight) -> Kind | None:
         frame = sight.frame
