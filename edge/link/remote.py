@@ -155,7 +155,7 @@ class SerialRemote(Remote):
         self._line = b""
         with _failing_as_link():
             self._port = self._await_port(settings)
-            self._port.write(CTRL_C)  # Whatever someone has left half typed.
+            send(self._port, CTRL_C)  # Whatever someone has left half typed.
 
     def _await_port(self, settings: SerialSettings) -> Serial:
         """Two programs on one port would each read parts of both replies."""
