@@ -296,7 +296,7 @@ class Story:
 
     def names_that_only_mdns_has_are_explained(self):
         config = '[camera]\nsource = "rtsp://camera.local/1"\n[mqtt]\nurl = "mqtts://broker.local"\n'
-        self.machine.upload("/run/test/other.toml", config)
+        self.machine.upload("/run/test/other.toml", config + '[device]\nstate_dir = "/var/lib/catwalk/state"\n')
         faults = self.boards.doctor(options="--config /run/test/other.toml")
         for check in ("camera", "broker"):
             assert re.search(f"{check}.local cannot be looked up: DNS does not have it.* mDNS", faults[check]), faults
