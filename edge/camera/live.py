@@ -29,6 +29,9 @@ class LiveCamera:
     `t` and `index` go on counting across stalls and reconnections.
     """
 
+    CLOSE_S: float | None = 1.0
+    """How long `close` waits for the thread, which may hang in a driver."""
+
     def __init__(self, settings: CameraSettings) -> None:
         self.frames = 0
         self.fps = settings.fps
@@ -75,7 +78,7 @@ class LiveCamera:
 
     def close(self) -> None:
         self._stop.set()
-        self._threads[-1].join(1)
+        self._threads[-1].join(self.CLOSE_S)
 
     def _start(self) -> None:
         self._stop = threading.Event()

@@ -20,6 +20,8 @@ LAST_EVENTS_S = 1.5
 
 
 class FilmCamera(LiveCamera):
+    CLOSE_S = None  # a thread that is still drawing with OpenCV when Python exits aborts the process
+
     def __init__(self, settings: CameraSettings, frames: Iterable[Frame], conclude: Callable[[], None]) -> None:
         self._film, self._conclude = frames, conclude
         super().__init__(settings)
