@@ -29,5 +29,5 @@ def shows_color(picture: Image) -> bool:
 def is_monochrome(frame: Frame) -> bool:
     coarse, _ = frame.coarse(8)
     size = min(2 * SAMPLES, coarse.width), min(2 * SAMPLES - 1, coarse.height)
-    y, u, v = (cv2.resize(plane, size, interpolation=cv2.INTER_LINEAR) for plane in (coarse.y, coarse.u, coarse.v))
+    y, u, v = (np.asarray(cv2.resize(plane, size), np.uint8) for plane in (coarse.y, coarse.u, coarse.v))
     return not shows_color(frame.showing(y, u, v).bgr())
