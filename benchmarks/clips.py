@@ -29,11 +29,15 @@ class Count(NamedTuple):
         return self.found / max(self.found + self.false, 1)
 
 
-def score(clip: Path, labels: str, *options: str) -> Count:
+def tally(events: bytes, labels: Path) -> Count:
     """By the scorer that comes with the data."""
-    scorer = [sys.executable, str(clip.parents[2] / "score.py"), str(clip.with_suffix(f".{labels}.json"))]
-    line = subprocess.run(scorer, input=replay(clip, *options), capture_output=True, check=True).stdout.decode()
+    scorer = [sys.executable, str(labels.parents[2] / "score.py"), str(labels)]
+    line = subprocess.run(scorer, input=events, capture_output=True, check=True).stdout.decode()
     return Count(*map(int, re.findall(r"(\d+)/(\d+) found, (\d+) false", line)[0]))
+
+
+def score(clip: Path, labels: str, *options: str) -> Count:
+    return tally(replay(clip, *options), clip.with_suffix(f".{labels}.json"))
 
 
 def pooled(counts: list[Count]) -> Count:

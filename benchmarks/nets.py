@@ -1,4 +1,4 @@
-"""The five shipped nets in our kernel, beside the same nets in ONNX Runtime, in floating point."""
+"""The shipped nets in our kernel, beside the same nets in ONNX Runtime, in floating point."""
 
 import importlib
 from collections.abc import Callable
@@ -17,7 +17,9 @@ from edge.objects.cards import finder, reader
 from edge.objects.chips import net as chips
 
 NETS = {
-    "palm": (hands.WEIGHTS, 32),
+    "hand finder": (hands.weights("finder"), 96),
+    "hand follower": (hands.weights("follower"), 32),
+    "hand verifier": (hands.weights("verifier"), 64),
     "card finder": (finder.WEIGHTS, 112),
     "card reader": (reader.WEIGHTS, 48),
     "chip scout": (chips.SCOUT, 80),
@@ -91,7 +93,7 @@ def run(arguments: list[str]) -> dict[str, object]:
     timings = {name: time_net(*net) for name, net in NETS.items()}
     show(
         f"Microseconds a run ({simd.instructions})",
-        ("net", *timings["palm"]),
+        ("net", *timings["hand finder"]),
         [(n, *t.values()) for n, t in timings.items()],
     )
     return {

@@ -23,7 +23,7 @@ def recipe_ms(video: Path) -> float:
 
 
 @cache
-def _python_with_mediapipe() -> Path:
+def python_with_mediapipe() -> Path:
     """It needs an older NumPy than ours, so it has an environment of its own."""
     if not ENVIRONMENT.exists():
         venv.create(ENVIRONMENT, with_pip=True)
@@ -35,5 +35,5 @@ def _python_with_mediapipe() -> Path:
 def mediapipe_ms(video: Path, hands: int) -> float:
     """`hands` is the most that it follows. Its default is 2."""
     guest = Path(__file__).with_name("mediapipe_guest.py")
-    command = list(map(str, (_python_with_mediapipe(), "-I", guest, video, hands)))
+    command = list(map(str, (python_with_mediapipe(), "-I", guest, video, hands)))
     return 1000 * float(subprocess.run(command, check=True, capture_output=True).stdout)

@@ -5,7 +5,7 @@ from itertools import count
 
 from edge.camera.frame import Frame
 from edge.extraction.grid import layout_of
-from edge.extraction.hands import shipped_net
+from edge.extraction.hands import shipped_nets
 from edge.extraction.pipeline import Pipeline
 from edge.extraction.sight import Sight
 from edge.extraction.skin import Skin
@@ -21,7 +21,7 @@ class Extractor:
         self._table, self._things = table, things
         self.skin = skin or Skin()
         self._ids = count(1)
-        shipped_net()  # now, so that no frame waits for it
+        shipped_nets()  # now, so that no frame waits for them
         self._pipeline: Pipeline | None = None
 
     def step(self, frame: Frame) -> Sight:

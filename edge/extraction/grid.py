@@ -1,5 +1,7 @@
 """The coarse YUV picture on which the every-frame passes run."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from edge.camera.frame import Frame
@@ -34,9 +36,24 @@ class Grid:
         self.before[:] = self.now
 
     def sample(self, frame: Frame) -> None:
-        self.now, self.before = self.before, self.now
+        self.now, self.before, self._frame = self.before, self.now, frame
         coarse, reduced = frame.coarse(self.cell)
-        side, (across, down) = self.cell // reduced, coarse.chroma_shift
-        shrink(coarse.y, side, side, self.now[0], self.columns)
-        shrink(coarse.u, side >> across, side >> down, self.now[1], self.columns)
-        shrink(coarse.v, side >> across, side >> down, self.now[2], self.columns)
+        _shrink_planes(
+            (coarse.y, coarse.u, coarse.v), coarse.chroma_shift, self.cell // reduced, self.now, self.columns
+        )
+
+    def finer(self, cells: Box) -> Image:
+        """Whole cells of the newest frame, with two by two elements for each. `cell` must be 4 or more."""
+        pixels, (across, down) = cells.scaled(self.cell), self._frame.chroma_shift
+        (rows, columns), (y, u, v) = pixels.slices(), self._frame.planes(pixels)
+        chroma = np.s_[rows.start >> down :, columns.start >> across :]
+        out = np.empty((3, int(2 * cells.height), int(2 * cells.width)), np.uint8)
+        _shrink_planes((y[rows, columns], u[chroma], v[chroma]), (across, down), self.cell // 2, out, out.shape[2])
+        return out
+
+
+def _shrink_planes(planes: Sequence[Image], chroma_shift: tuple[int, int], side: int, out: Image, columns: int) -> None:
+    (y, u, v), (across, down) = planes, chroma_shift
+    shrink(y, side, side, out[0], columns)
+    shrink(u, side >> across, side >> down, out[1], columns)
+    shrink(v, side >> across, side >> down, out[2], columns)

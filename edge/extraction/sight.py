@@ -21,6 +21,10 @@ class Hand:
     """Where the arm crosses the edge of the picture."""
     velocity: Point
     """Pixels a second."""
+    holding: float = 0.5
+    """The chance that it holds something."""
+    down: float = 0.5
+    """The chance that its fingers, or what they hold, are down on the table and not above it."""
 
 
 @dataclass(slots=True)

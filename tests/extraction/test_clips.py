@@ -1,6 +1,7 @@
 """The real clips, through the command that users type and the data's own scorer."""
 
 from benchmarks.clips import CLIPS, pooled, score
+from benchmarks.hands import count_hands, labelled_clips
 
 
 def test_hands_in_real_clips(data):
@@ -12,5 +13,12 @@ def test_hands_in_real_clips(data):
 
 def test_pickups_and_putdowns_in_a_real_clip(data):
     count = score(data / "clips" / "chess.avi", "moves")
+    assert count.recall >= 0.85
+    assert count.precision >= 0.85
+
+
+def test_hands_on_real_benches(data):
+    count = pooled([count_hands(clip) for clip in labelled_clips() if clip.parent.name == "bench"])
+    assert count.there == 118
     assert count.recall >= 0.85
     assert count.precision >= 0.85

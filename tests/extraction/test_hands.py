@@ -3,13 +3,17 @@
 from dataclasses import replace
 from math import dist
 
+import numpy as np
 import pytest
 
 from benchmarks._speed.scaling import dim_and_noisy
+from edge.camera.frame import Frame
 from edge.errors import InputError
 from edge.extraction.extractor import Extractor
+from edge.extraction.grid import Grid
 from edge.extraction.skin import Skin
 from edge.extraction.skin_file import read_skin, write_skin
+from edge.geometry import Box
 from edge.scene.events import HandsEvent
 from edge.simulator.desk import Desk
 from edge.simulator.render.canvas import Light
@@ -68,6 +72,27 @@ def test_a_hand_that_rests_from_the_first_frame_is_seen_and_leaves_no_ghost():
     seen = watch(desk)
     assert all(len(event.hands) == 1 for event in seen if 0.2 < event.t < 3)
     assert not any(event.hands for event in seen if event.t > 4)
+
+
+@pytest.mark.parametrize(
+    "scene", [{"surface": "pine", "skin": skin_tone(0.3)}, {"surface": "gray", "glove": GLOVES[0]}]
+)
+def test_a_hand_is_found_by_its_looks_in_a_picture_that_never_changes_and_is_given_up_in_the_end(scene):
+    desk, extractor = Desk(3, fps=5, **scene), Extractor()
+    desk.clock = 0
+    desk.rest((0.55, 0.6), 1)
+    still = next(iter(desk.frames()))
+    counts = [len(extractor.step(replace(still, t=step / 2)).hands) for step in range(140)]
+    assert counts[2:110] == [1] * 108
+    assert counts[125:] == [0] * 15
+
+
+@pytest.mark.parametrize("cells", [Box(0, 0, 160, 90), Box(7, 3, 30, 41), Box(151, 80, 160, 90)])
+def test_the_finer_view_of_some_cells_shows_just_those_cells(cells):
+    blocks = np.random.default_rng(0).integers(0, 256, (90, 160, 3), np.uint8)
+    grid = Grid(Frame.from_bgr(blocks.repeat(8, axis=0).repeat(8, axis=1)))
+    finer, (rows, columns) = grid.finer(cells), cells.slices()
+    assert np.array_equal(finer, grid.now[:, rows, columns].repeat(2, axis=1).repeat(2, axis=2))
 
 
 def test_a_hand_at_rest_does_not_fade_into_the_table():

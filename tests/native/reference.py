@@ -36,8 +36,9 @@ def colour_bins(cells, black):
     return (np.sqrt(light).astype(int) * 40 + u) * 40 + v
 
 
-def crop(now, background, marks, skin, columns, black, centre, step):
-    corner, (row, column) = centre + (0.5 + 0.5j) - step * (1 + 1j) * 15.5, np.indices((32, 32))
+def crop(now, background, marks, columns, black, centre, step, shape):
+    down, across = shape[:2]
+    corner, (row, column) = centre + (0.5 + 0.5j) - step * complex(across - 1, down - 1) / 2, np.indices(shape[:2])
     step_x, step_y, spread = round(step.real * 65536), round(step.imag * 65536), round(max(abs(step), 1) * 16384)
     x, y = (
         round(corner.real * 65536) + column * step_x - row * step_y,
@@ -49,20 +50,21 @@ def crop(now, background, marks, skin, columns, black, centre, step):
             [((at + off) >> 16).clip(0, size - 1) for off in (-spread, spread)]
             for at, size in ((y, len(marks)), (x, columns))
         )
-        return sum(plane[..., down, across].astype(int) for down in ys for across in xs)
+        return sum(plane[..., y, x].astype(int) for y in ys for x in xs)
 
     colour, inside = (total(now) + 2) // 4, (x >= 0) & (y >= 0) & (x >> 16 < columns) & (y >> 16 < len(marks))
     light, back = (np.maximum(luma - black, 0) for luma in (colour[0], (total(background[0]) + 2) // 4))
     octaves = np.rint(256 * np.log2(np.arange(256) + 12)).astype(int)
-    middle = octaves[light][8:24, 8:24][inside[8:24, 8:24]]
+    half = np.s_[down // 4 : 3 * down // 4, across // 4 : 3 * across // 4]
+    middle = octaves[light][half][inside[half]]
     channels = (
         octaves[light] - (middle.sum() // middle.size if middle.size else octaves[100]),
         *((colour[1:] - 128) * ((40 << 12) // (light + 12)) // 128).clip(-768, 768),
+        -256,
         octaves[light] - octaves[back],
-        *(64 * total(marks & bit != 0) for bit in (CHANGED, SHADED)),
-        256 * (skin[colour_bins(colour, black)] != 0),
+        64 * total(marks & CHANGED != 0),
     )
-    return np.dstack([*(channel * inside for channel in channels), 256 * ~inside])
+    return (np.dstack([channel * inside for channel in channels]) + np.array([0, 0, 0, 256, 0, 0]))[..., : shape[2]]
 
 
 def forward(layers, weights, biases, picture):

@@ -70,7 +70,9 @@ def test_skin_is_looked_up_as_in_the_reference(simd, seed, black):
 @pytest.mark.parametrize(
     ("path", "shape"),
     [
-        (hands.WEIGHTS, (32, 32, 8)),
+        (hands.weights("finder"), (16, 24, 4)),
+        (hands.weights("follower"), (32, 32, 6)),
+        (hands.weights("verifier"), (64, 64, 4)),
         (finder.WEIGHTS, (16, 48, 3)),
         (reader.WEIGHTS, (48, 48, 3)),
         (chips.SCOUT, (4, 4, 3)),
@@ -94,26 +96,31 @@ def test_a_net_refuses_a_picture_or_an_output_of_the_wrong_shape(simd, shape, ce
         simd.forward(*Net.load(finder.WEIGHTS), np.zeros(shape, np.int16), np.zeros((*cells, 32), np.int16))
 
 
-@given(seeds, st.sampled_from([0, 16]), st.sampled_from([0.3, 2, 9]))
-def test_a_crop_at_any_place_and_angle_matches_the_reference(simd, seed, black, scale):
+def packed(simd, now, background, marks):
+    words = np.zeros(marks.shape, np.uint64)
+    simd.pack(now, background, marks, words)
+    return words
+
+
+@given(seeds, st.sampled_from([0, 16]), st.sampled_from([0.3, 2, 9]), st.sampled_from([(32, 32, 6), (9, 70, 4)]))
+def test_a_crop_at_any_place_and_angle_matches_the_reference(simd, seed, black, scale, shape):
     rng = np.random.default_rng(seed)
-    now, background = rng.integers(0, 256, (2, 3, 20, 32), np.uint8)
-    marks, skin = rng.integers(0, 64, (20, 32), np.uint8), rng.integers(0, 2, 16 * 40 * 40, np.uint8)
-    given = (
-        now,
-        background,
-        marks,
-        skin,
-        29,
-        black,
-        complex(*rng.uniform(-15, 45, 2)),
-        complex(*rng.normal(0, scale, 2)),
+    cells = *rng.integers(0, 256, (2, 3, 20, 32), np.uint8), rng.integers(0, 64, (20, 32), np.uint8)
+    where, out = (
+        (29, black, complex(*rng.uniform(-15, 45, 2)), complex(*rng.normal(0, scale, 2))),
+        np.zeros(shape, np.int16),
     )
-    out = np.zeros((32, 32, 8), np.int16)
-    packed = np.zeros(marks.shape, np.uint64)
-    simd.pack(*given[:3], packed)
-    simd.crop(packed, *given[3:], out)
-    assert np.array_equal(out, reference.crop(*given))
+    simd.crop(packed(simd, *cells), *where, out)
+    assert np.array_equal(out, reference.crop(*cells, *where, shape))
+
+
+@given(seeds)
+def test_halving_averages_each_plane_apart(simd, seed):
+    pictures = np.random.default_rng(seed).choice(np.array([0, 1, 130, 255], np.uint8), (2, 3, 7, 16))
+    means = ((pictures[:, :, :6].reshape(2, 3, 3, 2, 8, 2).sum(axis=(3, 5)) + 2) // 4).astype(np.uint8)
+    out = np.zeros((3, 8), np.uint64)
+    simd.halve(packed(simd, *pictures, np.full((7, 16), 255, np.uint8)), out)
+    assert np.array_equal(out, packed(simd, *means, np.full((3, 8), 255, np.uint8)))
 
 
 @given(seeds, st.sampled_from([1, 2, 4]), st.sampled_from([-1, 96]))

@@ -20,7 +20,7 @@ class CameraEffects:
             math.exp(chance.uniform(-1.1, 0.4) if chance.random() < 0.2 else chance.uniform(-0.3, 0.2)) / gains.mean()
         )
         gains *= (115 / (brightness + 15)) ** chance.uniform(0, 0.6)
-        vivid = chance.uniform(0.55, 1.2)
+        vivid = chance.uniform(0.55, 1.3)
         self._mix = np.diag(gains) @ (vivid * np.eye(3) + (1 - vivid) / 3)
         if chance.random() < 0.05:
             self._mix[:] = self._mix.mean(axis=0)
@@ -28,7 +28,7 @@ class CameraEffects:
         levels += chance.uniform(-0.2, 0.7) * (levels * levels * (3 - 2 * levels) - levels)
         self._curve = np.interp(levels, (0, 1), (chance.choice((-12, 0, 0, 8, 25)), 255)).clip(0, 255).astype(np.uint8)
         self._softness = chance.choice((-0.8, -0.5, -0.3, 0, 0, 0, 0, 0.5))
-        self._quality = chance.choice((0, 0, 0, 0, 95, 85))
+        self._quality = chance.choice((0, 0, 0, 0, 0, 0, 90))
         self.noise = chance.choice((0.3, 0.3, 0.6, 1, 1.5, 3))
 
     def photograph(self, picture: Image, drift: float = 1) -> Image:

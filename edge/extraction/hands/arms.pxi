@@ -6,11 +6,6 @@ cdef enum:
 
 cdef double complex BEND = 0.984807753 + 0.173648178j
 
-# Where the arm leaves the picture, and for how many palm radii of the way there nothing could be seen of it.
-cdef struct Reach:
-    double complex entry
-    int unseen
-
 
 cdef int support(Marks marks, double complex start, double complex step) noexcept:
     """How much arm there is on a strip five steps long and about two wide. Leaving the picture is as good as arm."""
@@ -39,12 +34,12 @@ cdef double complex steer(Marks marks, double complex at, double complex step) n
     return best
 
 
-cdef Reach trace(Marks marks, Palm palm) noexcept:
-    """Marks the hand and its arm as ARM and, more narrowly, as CLAIMED."""
+cdef double complex trace(Marks marks, Palm palm) noexcept:
+    """Marks the hand and its arm as ARM and, more narrowly, as CLAIMED. Returns where the arm leaves the picture."""
     cdef double radius = abs(palm.forearm)
     cdef double complex at = palm.centre - palm.forearm, step = -palm.forearm
     cdef uint8_t differs = CHANGED | SHADED
-    cdef int count, unseen = 0
+    cdef int count
     marks.paint((palm.centre + palm.tip) / 2, 2.4 * radius, SKIN, ARM)
     marks.paint(palm.centre, 1.3 * radius, differs, ARM | CLAIMED)
     marks.paint((palm.centre + 2 * palm.tip) / 3, 1.2 * radius, differs, ARM | CLAIMED)
@@ -54,7 +49,6 @@ cdef Reach trace(Marks marks, Palm palm) noexcept:
             marks.paint(at, 1.35 * radius, differs, CLAIMED)
         if not marks.holds(at):
             break
-        unseen += not marks.mark_at(at) & differs
         step = steer(marks, at, step)
         at += step
-    return Reach(at, unseen)
+    return at

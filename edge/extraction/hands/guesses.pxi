@@ -1,4 +1,4 @@
-# Places that are worth showing to the palm net.
+# Places that are worth showing to the follower.
 
 from edge.extraction.blobs import Blobs
 from edge.native.peaks import STEP, find_peaks, vote

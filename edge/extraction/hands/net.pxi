@@ -1,17 +1,14 @@
-# The palm net: given a guess at a hand, says whether there is one, and where exactly.
-# It sees a small square, turned and scaled to the guess, so it need not know about either.
+# The follower and the verifier: given a guess at a hand, each says whether there is one, and where exactly.
+# They see a square that is turned and scaled to the guess, so they need not know about either.
 
-from edge.extraction.hands import CHANNELS, SIDE, shipped_net
 from edge.models.net import BLOCK, ONE
-from edge.native.simd import crop, forward, pack
+from edge.native.simd import forward
 
-cdef double SAMPLES_A_RADIUS = 4
-cdef double BEHIND = 0.25  # the square's middle is this many radii behind the palm, to show more arm
 cdef double STEP_OF_OUTPUT = 1 / ONE
 
 
 def encode(Palm guess, Palm truth):
-    """What the net should say after the odds. `decode` is the inverse."""
+    """What a net should say of the hand's place, after the odds. `decode` is the inverse."""
     cdef double complex turn = truth.axis / guess.axis
     points = (
         (truth.centre - guess.centre) / guess.axis,
@@ -31,32 +28,27 @@ cdef Palm decode(Palm guess, const int16_t *said):
     cdef Palm palm = guess_at(guess.centre + guess.axis * point_in(said + 2), grown * unit(point_in(said + 6)))
     palm.tip, palm.forearm = guess.centre + guess.axis * point_in(said + 4), grown * unit(point_in(said + 8))
     palm.odds = said[0] * STEP_OF_OUTPUT
+    palm.holding, palm.down = said[10] * STEP_OF_OUTPUT, said[11] * STEP_OF_OUTPUT
     return palm
 
 
 @cython.final
 cdef class PalmNet:
-    cdef object grid, background, marks, skin, layers, weights, biases, packed, square, output
-    cdef bint is_packed  # for the grid as it is now
+    cdef Pyramid pyramid
+    cdef object grid, layers, weights, biases, square, output
+    cdef double samples_a_radius
     cdef const int16_t[:, :, ::1] said
 
-    def __init__(self, grid, background, skin, net=None):
-        self.grid, self.background, self.marks, self.skin = grid, background.picture, background.marks, skin
-        self.layers, self.weights, self.biases = net or shipped_net()
-        self.packed = np.zeros(grid.shape, np.uint64)
-        self.square = np.zeros((SIDE, SIDE, CHANNELS), np.int16)
+    def __init__(self, Pyramid pyramid, net, window, grid=None):
+        """With `grid`, it sees small hands in the frame itself."""
+        self.grid = grid
+        self.pyramid, self.samples_a_radius = pyramid, window.samples_a_radius
+        self.layers, self.weights, self.biases = net
+        self.square = np.zeros((window.side, window.side, window.channels), np.int16)
         self.said = self.output = np.zeros((1, 1, BLOCK), np.int16)
 
-    cpdef cut(self, Palm guess):
-        """The net's input, until the next call."""
-        cdef double complex middle = guess.centre - BEHIND * guess.axis, step = guess.axis / SAMPLES_A_RADIUS
-        grid = self.grid
-        if not self.is_packed:
-            pack(grid.now, self.background, self.marks, self.packed)
-            self.is_packed = True
-        crop(self.packed, self.skin, grid.columns, grid.black, middle, step, self.square)
-        return self.square
-
     cpdef Palm look(self, Palm guess):
-        forward(self.layers, self.weights, self.biases, self.cut(guess), self.output)
+        if self.grid is None or not cut_from_frame(self.grid, guess, self.samples_a_radius, self.square):
+            self.pyramid.cut_hand(guess, self.samples_a_radius, self.square)
+        forward(self.layers, self.weights, self.biases, self.square, self.output)
         return decode(guess, &self.said[0, 0, 0])

@@ -11,6 +11,7 @@ cdef class Palm:
     cdef readonly double complex forearm  # from the elbow toward the wrist, and as long
     cdef readonly double radius
     cdef readonly double odds  # the logarithm of the odds that this is a hand
+    cdef readonly double holding, down  # and that it holds something, and that its fingers are down on the table
 
     def __init__(
         self, double complex centre, double complex axis, double complex tip=0, double complex forearm=0, double odds=0

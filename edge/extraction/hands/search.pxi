@@ -2,24 +2,31 @@
 
 from itertools import cycle
 
-cdef int GUESSES_A_FRAME = 3, MOST_GUESSES = 10, GUESSES_AT_START = 16
+cdef int GUESSES_A_FRAME = 3, MOST_GUESSES = 10, FINDS_A_SWEEP = 4, FINDS_AT_START = 16
 cdef double EVERY_S = 0.08, RETRY_S = 0.5
 cdef double PALM_A_DEPTH = 1.2  # a palm's rim is dark or blurred, so its blob is a little thinner than it is
 GROWTHS = PALM_A_DEPTH, 1.9, 3.0  # until a hand has been seen, in case its blob is full of holes
-GROWTHS_AT_START = PALM_A_DEPTH, 1.9, 0.8
-UNLIKE_THE_TABLE = 14  # levels of chroma
+cdef double SWEEP_S = 0.4  # the finder goes over the picture at every size in this time
+cdef double FOUND = -3.2, FOUND_STILL = 0  # the finder's odds that are looked into: where the picture changed, and not
+cdef double FEWEST_SAMPLES = 12  # along the picture's short side
 
 
 @cython.final
 cdef class Search:
-    cdef object grid, marks, growths, kinds
+    cdef object marks, growths, kinds, finder
+    cdef Pyramid pyramid
+    cdef list steps  # cells a sample, for each size of hand
     cdef object tried  # when, and what
     cdef Tracker tracker
     cdef Guesser guesser
-    cdef double due
+    cdef double due, sweep_due
+    cdef long long sweeps
 
-    def __init__(self, grid, marks, Tracker tracker):
-        self.grid, self.marks, self.tracker, self.guesser = grid, marks, tracker, Guesser(grid)
+    def __init__(self, grid, marks, Pyramid pyramid, finder, Tracker tracker):
+        self.marks, self.tracker, self.guesser = marks, tracker, Guesser(grid)
+        self.pyramid, self.finder, self.steps = pyramid, finder, [1]
+        while min(grid.rows, grid.columns) / (2.0 * self.steps[len(self.steps) - 1]) >= FEWEST_SAMPLES:
+            self.steps.append(1 << len(self.steps))
         self.tried, self.due = deque(), -INFINITY
         self.growths, self.kinds = cycle(GROWTHS), cycle((SKIN, CHANGED | SHADED | MOVING, SKIN, CHANGED))
 
@@ -35,23 +42,32 @@ cdef class Search:
             if tries < GUESSES_A_FRAME and self.is_new(guess):
                 tries += 1
                 self.tried.append((t, guess))
-                self.try_guess(guess)
+                self.try_guess(guess, True)
 
-    cdef void in_first_frame(self):
-        """A hand that is there from the start is part of the background, but unlike the table's main colour."""
-        cdef Palm peak
-        chroma = self.grid.now[1:, :, : self.grid.columns]
-        u, v = [cv2.absdiff(plane, np.full_like(plane, median(plane[::4, ::4].ravel().tolist()))) for plane in chroma]
-        unlike = np.zeros_like(self.marks)
-        unlike[:, : self.grid.columns] = cv2.add(u, v) > UNLIKE_THE_TABLE
-        for peak in self.guesser.guess(unlike, 1, 0)[:GUESSES_AT_START]:
-            for growth in GROWTHS_AT_START:
-                self.try_guess(guess_at(peak.centre, peak.axis * <double>growth))
+    cdef void in_first_frame(self, double t):
+        self.sweep_due = t + SWEEP_S / len(self.steps)
+        for step in reversed(self.steps):
+            self.sweep(step, FINDS_AT_START)
 
-    cdef void try_guess(self, Palm guess):
-        cdef Track track = self.tracker.try_guess(guess)
+    cdef void by_looks(self, double t):
+        """One size at a time, so that no frame pays for all."""
+        if t >= self.sweep_due:
+            self.sweep_due, self.sweeps = t + SWEEP_S / len(self.steps), self.sweeps + 1
+            self.sweep(self.steps[self.sweeps % len(self.steps)], FINDS_A_SWEEP)
+
+    cdef void sweep(self, double step, int most):
+        if self.tracker.usual_radius > 2.2 * FINDER_RADIUS * step:
+            return
+        for guess in find_hands(self.pyramid, self.finder, step, FOUND):
+            promising = guess.odds > FOUND_STILL or self.tracker.differs(guess)
+            if most and promising and not self.tracker.is_taken(guess, guess.odds + 1):
+                most -= 1
+                self.try_guess(guess, False)
+
+    cdef void try_guess(self, Palm guess, bint is_rough):
+        cdef Track track = self.tracker.try_guess(guess, is_rough)
         if track is not None:
-            track.arm = trace(self.tracker.marks, track.palm)
+            track.entry = trace(self.tracker.marks, track.palm)
 
     cdef list guesses(self):
         """At the size of a palm, and those that move first."""
@@ -69,4 +85,4 @@ cdef class Search:
         for _, old in self.tried:
             if abs(old.centre - guess.centre) < 0.7 * guess.radius and 0.75 < old.radius / guess.radius < 1.33:
                 return False
-        return not self.tracker.has_hand_at(guess)
+        return not self.tracker.is_taken(guess, -INFINITY)

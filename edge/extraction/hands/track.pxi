@@ -1,37 +1,66 @@
 # One hand, as it has been followed so far.
 
-# Logarithms of the odds that something is a hand, as the palm net gives them. It is shy of real hands.
-cdef double WORTH_A_LOOK = -4.5, KEEP = -2.5, START = -0.5, SHOW = 0.0, KEEP_STILL = 1.0, CERTAIN = 2.0
-cdef double DOUBT_A_RADIUS = 0.3  # of an arm that does not show
-cdef double PREDICTION_S = 0.1
+# Logarithms of the odds that something is a hand. The nets learn against their own worst mistakes, so they are shy.
+cdef double WORTH_A_LOOK = -5, GONE = -3, KEEP = -2.5, SHOW = -1.5, VETO = -2, CERTAIN = 1.3, UTMOST = 5
+cdef double ONCE = -0.3  # a track is given out only once it has had these odds
+cdef double UNMOVED = 3.3  # against what is at rest: a room holds far more things than resting hands
+# A hand stays one when it rests or takes an awkward shape: this share of its best odds counts, up to this much.
+cdef double REMEMBERED = 0.7, TRUST = 1.2
+cdef double PREDICTION_S = 0.1, GRIP_S = 0.1, SHAPE_S = 0.2
 cdef int YOUNG = 3  # looks
+
+
+cdef inline double mixed(double followed, double verified) noexcept:
+    return (min(followed, UTMOST) + min(verified, UTMOST)) / 2
 
 
 @cython.final
 cdef class Track:
     cdef long long id, looks
     cdef Palm palm
-    cdef double belief  # the recent odds, averaged
+    cdef double followed, verified  # each net's recent odds, averaged
+    cdef double holding, down  # likewise
     cdef double seen, moved
-    cdef double looked  # when the net last saw it; a hand that has not moved is seen without a look
+    cdef double looked  # when a net last saw it; a hand that has not moved is seen without a look
+    cdef double checked  # when the verifier did
+    cdef bint is_lively  # it differs from the background, and has just moved
+    cdef bint has_lived
+    cdef double highest  # its odds at their highest ever
+    cdef double latest  # its odds at the last look
+    cdef double best  # its highest odds, since it last failed to be believed
     cdef double complex velocity
-    cdef Reach arm
+    cdef double complex entry  # where its arm leaves the picture
     cdef double complex shift  # how far it may have gone while hidden, by learned dynamics
     cdef bint has_shift
 
-    def __init__(self, long long id, Palm palm, double t):
-        self.id, self.palm, self.belief, self.looks = id, palm, palm.odds, 1
-        self.seen = self.looked = self.moved = t
+    def __init__(self, long long id, Sighting first, double t):
+        self.id, self.palm, self.looks = id, first.palm, 1
+        self.followed, self.verified = min(first.followed, UTMOST), min(first.verified, UTMOST)
+        self.highest = self.odds()
+        self.holding, self.down = first.palm.holding, first.palm.down
+        self.seen = self.looked = self.checked = self.moved = t
 
     cdef bint is_young(self) noexcept:
         return self.looks <= YOUNG
 
+    cdef double prior(self) noexcept:
+        return min(REMEMBERED * self.best - UNMOVED * (not self.is_lively), TRUST)
+
+    cdef double odds(self) noexcept:
+        return mixed(self.followed, self.verified)
+
+    cdef double belief(self) noexcept:
+        return self.odds() + self.prior()
+
     cdef bint is_believed(self) noexcept:
-        return self.belief >= (SHOW if self.looks > 1 else 2 * CERTAIN) + DOUBT_A_RADIUS * self.arm.unseen
+        """It must also have been there at the last look, and not be against the verifier's clear word."""
+        if self.looks == 1:
+            return self.belief() > CERTAIN
+        return self.belief() > SHOW and self.latest > GONE and self.verified + self.best > VETO
 
     cdef bint is_exemplary(self, double t) noexcept:
         """Whether to learn from it now. A hand at rest would teach the same thing over and over."""
-        return self.palm.odds > CERTAIN and self.looked == t and (self.moved == t or self.is_young())
+        return self.odds() > CERTAIN and self.looked == t and (self.moved == t or self.is_young())
 
     cdef double complex predicted(self, double t) noexcept:
         return self.palm.centre + self.velocity * min(t - self.looked, PREDICTION_S)
@@ -44,12 +73,24 @@ cdef class Track:
             apart = min(apart, abs(self.palm.centre + self.shift - palm.centre))
         return apart / palm.radius + 3 * turned
 
-    cdef void follow(self, Palm palm, double t):
+    cdef void follow(self, Sighting sighting, double t):
+        cdef Palm palm = sighting.palm
         self.velocity += 0.8 * ((palm.centre - self.palm.centre) / max(t - self.looked, 0.01) - self.velocity)
-        cdef double resize = 0.6 * self.palm.radius / palm.radius + 0.4
+        cdef double resize = 0.6 * self.palm.radius / palm.radius + 0.4, fresh = 1 - exp((self.looked - t) / GRIP_S)
+        # A hand changes its shape more slowly than its place.
+        cdef double complex reach = self.palm.tip - self.palm.centre
+        reach += (1 - exp((self.looked - t) / SHAPE_S)) * (palm.tip - palm.centre - reach)
         self.palm = guess_at(palm.centre, palm.axis * resize)
-        self.palm.tip, self.palm.forearm, self.palm.odds = palm.tip, palm.forearm * resize, palm.odds
-        self.belief += 0.3 * (min(palm.odds, 3 * CERTAIN) - self.belief)
+        self.palm.tip, self.palm.forearm = palm.centre + reach, palm.forearm * resize
+        self.holding += fresh * (palm.holding - self.holding)
+        self.down += fresh * (palm.down - self.down)
+        self.followed += 0.3 * (min(sighting.followed, UTMOST) - self.followed)
+        if sighting.is_verified:
+            self.verified += 0.4 * (min(sighting.verified, UTMOST) - self.verified)
+            self.checked = t
         self.seen = self.looked = t
         self.looks += 1
         self.has_shift = False
+        self.latest = mixed(sighting.followed, sighting.verified if sighting.is_verified else self.verified)
+        self.highest = max(self.highest, self.odds())
+        self.best = max(self.best, self.odds()) if self.belief() > SHOW else 0

@@ -9,6 +9,7 @@ from edge.domains.desk.activities.model import Model
 from edge.domains.desk.activities.story import Run, Story
 from edge.domains.desk.activities.tracks import RATE
 from edge.events import Event
+from edge.native.segments import ARM_SEEN
 
 BEGINS, LASTS = 0.9, 0.1
 """The chance that an activity needs to be announced, and then to go on."""
@@ -44,12 +45,14 @@ class Narrator:
         self._needs = list(map(_needs, model.needs.tolist(), model.telling.tolist()))
         self._within_activities = model.telling.sum(axis=0).tolist()
         self._story = Story(model.names.counts)
-        self._activity = NOTHING
+        self._activity, self._arrived = NOTHING, 0
         self._said: tuple[int, int, str | None] = NOTHING, 0, None
         self._uses: dict[str, int] = {}
         self._foreseen: tuple[int, str | None] = NOTHING, None
 
     def hear(self, t: float, reading: Reading) -> list[Event]:
+        if not self._story.runs:  # a history starts before its first hand, and nothing that is told may
+            self._arrived = reading.tracks.first + int(reading.tracks.arms[..., ARM_SEEN].any(axis=1).argmax())
         runs, last = self._story.add(reading), reading.tracks.last
         events = [*self._judge_activity(t), *(event for run in runs for event in self._tell(t, run))]
         if not last:
@@ -57,7 +60,7 @@ class Narrator:
         return [*events, *self._tell(t, Run(NOTHING, self._story.end, 0)), *self._turn_to(t, NOTHING, None)]
 
     def _tell(self, t: float, run: Run) -> Iterator[Event]:
-        said, start = self._said, run.start / RATE
+        said, start = self._said, max(run.start, self._arrived) / RATE
         if not self._is_credible(run):
             run = Run(NOTHING, run.start, run.end)
         self._said = run.label, run.start, run.thing

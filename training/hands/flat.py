@@ -1,7 +1,7 @@
-"""Pairs of pictures, a background and a frame, with the hands in the frame."""
+"""Examples drawn flat, as the simulator draws people."""
 
 import cmath
-import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from random import Random
 
@@ -15,8 +15,10 @@ from edge.simulator.render import looks as art
 from edge.simulator.render.canvas import View, lay
 from edge.simulator.render.looks import FOREARM, Looks
 from edge.simulator.render.sprite import Placed, mottle
-from training.hands.tables import DETAIL, any_colour, heap, table_top, varied
+from training.hands.example import LARGEST, Example, Labels, Truth, any_radius
+from training.world.tables import DETAIL, any_colour, heap, table_top, varied
 
+SCENES_A_CAST = 40
 POSES = (hands.OPEN, hands.FLAT, hands.RELAXED, hands.PINCH, hands.GRASP, hands.POINT, hands.FIST)
 
 
@@ -112,7 +114,7 @@ class Stage:
                 palms.append(palm)
             elif seen > 0.05 or _at(cover, palm.centre - palm.axis):
                 doubtful.append(palm)
-        return Scene(*self._photograph(background, frame), palms, doubtful, list(map(self._pixels, decoys)))
+        return Scene(background[..., :3], frame[..., :3], palms, doubtful, list(map(self._pixels, decoys)))
 
     def _pixels(self, palm: Palm) -> Palm:
         return Palm(self.view.pixel(palm.centre), palm.axis * DETAIL, self.view.pixel(palm.tip), palm.forearm * DETAIL)
@@ -214,21 +216,25 @@ class Stage:
                 lay(picture, self.view, heap(limb.palm.tip + limb.pointing * chance.uniform(0, 40), chance)[0])
         return covers[: len(limbs)], decoys
 
-    def _photograph(self, background: Image, frame: Image) -> tuple[Image, Image]:
-        """Both pictures through one camera, under one light."""
-        chance = self.chance
-        gains = np.exp(self.rng.normal(0, chance.choice((0.03, 0.08, 0.3)), 3))
-        gains *= chance.uniform(0.55, 1.3) / gains.max()
-        vivid = chance.uniform(0.6, 1.25)
-        mix = np.diag(gains) @ (vivid * np.eye(3) + (1 - vivid) / 3)
-        curve = (255 * np.linspace(0, 1, 256) ** math.exp(chance.gauss(0, 0.2))).astype(np.uint8)
-        first, second = (
-            cv2.LUT(cv2.transform(picture[..., :3], mix * drift), curve)
-            for picture, drift in ((background, chance.gauss(1, 0.025)), (frame, 1))
-        )
-        return np.asarray(first, np.uint8), np.asarray(second, np.uint8)
-
 
 def _at(picture: Array, point: complex) -> float:
     row, column = round(point.imag), round(point.real)
     return float(picture[row, column]) if 0 <= row < picture.shape[0] and 0 <= column < picture.shape[1] else 0.0
+
+
+def flat_examples(chance: Random) -> Iterator[Example]:
+    while True:
+        people, poses = cast(chance)
+        for _ in range(SCENES_A_CAST):
+            scene = Stage(chance.getrandbits(48), people, poses).render()
+            scale = min(any_radius(chance) / (hands.PALM_RADIUS * DETAIL), LARGEST / max(scene.frame.shape))
+            before, after = (
+                np.asarray(cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), np.uint8)
+                for picture in (scene.background, scene.frame)
+            )
+            sure, doubtful, decoys = (
+                [Truth.of(palm).scaled(scale) for palm in palms]
+                for palms in (scene.palms, scene.doubtful, scene.decoys)
+            )
+            labels = Labels(sure, doubtful, decoys, scale * hands.PALM_RADIUS * DETAIL)
+            yield Example.photographed(before, after, labels, chance)

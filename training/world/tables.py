@@ -72,6 +72,23 @@ def _rail(top: Image, chance: Random) -> None:
         cv2.circle(top, centre, radius, (colour * light).tolist(), int(width * share), cv2.LINE_AA)
 
 
+def confetti(side: int, chance: Random) -> Image:
+    """BGR. Sharp shapes in a few strong colours, as on games, packets and tools."""
+    top = np.full((side, side, 3), any_colour(chance), np.uint8)
+    colours = [any_colour(chance) for _ in range(chance.randint(3, 12))]
+    sizes = [60 * 0.04 ** chance.random() ** 0.6 for _ in range(chance.choice((30, 100, 400)))]
+    for size in sorted(sizes, reverse=True):
+        at, corners = complex(chance.uniform(0, side), chance.uniform(0, side)), chance.choice((2, 3, 4, 4, 20, 20))
+        way, squash = cmath.rect(size, chance.uniform(0, 7)), chance.choice((1, 1, 0.6, 0.25))
+        ring = np.exp(2j * np.pi * (np.arange(corners) + 0.5) / corners)
+        points = at + way * (ring.real + 1j * squash * ring.imag)
+        outline = [np.column_stack([points.real, points.imag]).astype(np.int32)]
+        cv2.fillPoly(top, outline, chance.choice(colours), cv2.LINE_AA)
+        if chance.random() < 0.4:
+            cv2.polylines(top, outline, True, chance.choice(colours), chance.randint(1, 3), cv2.LINE_AA)
+    return top
+
+
 @cache
 def _things() -> list[list[Sprite]]:
     chance = Random(0)
