@@ -20,23 +20,27 @@ class Settler:
     def __init__(self, grid: Grid, background: Background) -> None:
         self._grid, self._background = grid, background
         self._blobs = Blobs(grid.shape)
-        self._patches = np.zeros((self._blobs.capacity, 8), np.int32)
-        self._settled = np.zeros(self._blobs.capacity, np.int32)
+        self._patches = np.zeros((self._blobs.capacity, 9), np.int32)
+        self._rested = np.zeros(self._blobs.capacity, np.int32)
 
-    def settle(self, t: float, palm_radius: float) -> list[Change]:
+    def settle(self, t: float, palm_radius: float) -> tuple[list[Change], list[Change]]:
+        """What has settled, and what is at rest but held back, since it comes in from the edge as a person does."""
         grid, background, blobs = self._grid, self._background, self._blobs
         if not blobs.label(background.marks, CHANGED | SHADED, ARM):
-            return []
+            return [], []
         count = settle(
             grid.now, background.clocks, blobs.runs, blobs.stats, grid.columns, int(math.pi * palm_radius**2),
-            background.noise > NOISY, background.picture, background.marks, self._patches, self._settled,
+            background.noise > NOISY, background.picture, background.marks, self._patches, self._rested,
         )  # fmt: skip
-        changes = [self._change(index, t) for index in self._settled[:count].tolist()] if count else []
-        return changes if count <= MOST_CHANGES else nlargest(MOST_CHANGES, changes, lambda change: change.box.area)
-
-    def _change(self, index: int, t: float) -> Change:
-        area, *bounds = self._blobs.stats[index, :5].tolist()
-        age, _, stands_out, stood_out = self._patches[index, :4].tolist()
-        cells = Box(*bounds)
-        self._background.retexture(cells)
-        return Change(cells.scaled(self._grid.cell), t - age / TICKS_A_SECOND, (stands_out - stood_out) / area)
+        changes, held = list[Change](), list[Change]()
+        for index in self._rested[:count].tolist() if count else ():
+            area, *bounds = blobs.stats[index, :5].tolist()
+            age, _, stands_out, stood_out, is_held = self._patches[index, :5].tolist()
+            cells = Box(*bounds)
+            change = Change(cells.scaled(grid.cell), t - age / TICKS_A_SECOND, (stands_out - stood_out) / area)
+            (held if is_held else changes).append(change)
+            if not is_held:
+                background.retexture(cells)
+        if len(changes) > MOST_CHANGES:
+            changes = nlargest(MOST_CHANGES, changes, lambda change: change.box.area)
+        return changes, held

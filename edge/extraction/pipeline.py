@@ -49,10 +49,11 @@ class Pipeline:
         if self._displacements:
             self._displacements.before_settling()
         radius = self.follower.usual_radius
-        changes = self._settler.settle(t, radius)
+        changes, held = self._settler.settle(t, radius)
         changes = changes and self._surface.trimmed(changes, radius)
+        held = held and self._surface.trimmed(held, radius)
         things = self._displacements.step(changes, t, radius) if self._displacements else ()
-        return self._sight(frame, hands, changes, things)
+        return self._sight(frame, hands, changes, things, held)
 
     def mark(self, frame: Frame) -> None:
         """The pixel pass: from the frame to the marks of its cells."""
@@ -66,7 +67,12 @@ class Pipeline:
         self._skin.rebuild()
 
     def _sight(
-        self, frame: Frame, hands: list[Hand], changes: list[Change], things: Sequence[Displacement] = ()
+        self,
+        frame: Frame,
+        hands: list[Hand],
+        changes: list[Change],
+        things: Sequence[Displacement] = (),
+        held: Sequence[Change] = (),
     ) -> Sight:
         select(self._marks, ARM, ARM | CHANGED | MOVING, self._selected)
-        return Sight(frame, hands, changes, self.grid.cell, self._arms, self._unsettled, things)
+        return Sight(frame, hands, changes, self.grid.cell, self._arms, self._unsettled, things, held)

@@ -69,6 +69,8 @@ class Sight:
     unsettled: Image
     """Non-zero wherever the table cannot be read now: under `arms`, and where anything still moves."""
     displacements: Sequence[Displacement] = ()
+    held_back: Sequence[Change] = ()
+    """Patches at rest across the picture's edge. They take seconds to settle, since they may be someone leaning in."""
 
     def hidden(self, box: Box) -> float:
         """The share of `box` that cannot be read now."""

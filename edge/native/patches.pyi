@@ -13,5 +13,5 @@ def settle(
     background: Image,
     marks: Image,
     patches: Array,
-    settled: Array,
+    rested: Array,
 ) -> int: ...

@@ -16,9 +16,9 @@ cdef enum:
     NEVER = 256
     LEAST_CELLS = 3
 
-# To Python, a row of an (N, 8) int32 array. `rest` is how long a cell must have been still to be taken.
+# To Python, a row of an (N, 9) int32 array. `rest` is how long a cell must have been still to be taken.
 cdef struct Patch:
-    int32_t age, rest, stands_out, stood_out, rested, long_rested, changed, beside_arm
+    int32_t age, rest, stands_out, stood_out, held_back, rested, long_rested, changed, beside_arm
 
 
 cdef inline int distance(const uint8_t *a, const uint8_t *b, Py_ssize_t plane) noexcept nogil:
@@ -81,15 +81,15 @@ def settle(
     uint8_t[:, :, ::1] background,
     uint8_t[:, ::1] marks,
     int32_t[:, ::1] patches,
-    int32_t[::1] settled,
+    int32_t[::1] rested,
 ):
     """Copies the blobs that are at rest into `background` and clears their marks.
 
-    `palm` is the area of one, in cells. Fills `patches` for every blob, and `settled` with the numbers of those
-    taken that are more than specks. Returns how many those are.
+    `palm` is the area of one, in cells. Fills `patches` for every blob, and `rested` with the numbers of those
+    at rest that are more than specks, be they taken or held back. Returns how many those are.
     """
-    if min(patches.shape[0], settled.shape[0]) < blobs.shape[0] or patches.strides[0] != sizeof(Patch):
-        raise ValueError("each blob needs a patch of 8 columns")
+    if min(patches.shape[0], rested.shape[0]) < blobs.shape[0] or patches.strides[0] != sizeof(Patch):
+        raise ValueError("each blob needs a patch of 9 columns")
     cdef const Run *first = <Run *>&runs[0, 0]
     cdef const Blob *blob = <Blob *>&blobs[0, 0]
     cdef Patch *patch = <Patch *>&patches[0, 0]
@@ -106,11 +106,12 @@ def settle(
                 patch[run.blob].stands_out += stands_out(now, run, columns)
                 patch[run.blob].stood_out += stands_out(background, run, columns)
         for i in range(blobs.shape[0]):
-            if may_be_someone(blob + i, patch + i, marks.shape[0], columns, palm):
-                patch[i].rest = NEVER
             if patch[i].rest != NEVER and blob[i].area >= LEAST_CELLS:
-                settled[count] = i
+                rested[count] = i
                 count += 1
+            patch[i].held_back = may_be_someone(blob + i, patch + i, marks.shape[0], columns, palm)
+            if patch[i].held_back:
+                patch[i].rest = NEVER
         for run in first[:runs.shape[0]]:
             for x in range(run.start, run.stop if patch[run.blob].rest != NEVER else 0):
                 if clocks[0, run.row, x] >= patch[run.blob].rest:

@@ -152,6 +152,20 @@ def test_a_change_is_told_once_it_is_at_rest_and_a_still_table_tells_nothing():
     assert max(t for t, _ in changes) < put_down + 2.5
 
 
+def test_what_rests_across_the_edge_is_held_back_for_seconds_and_then_settles():
+    bare, extractor = np.full((360, 640, 3), 70, np.uint8), Extractor()
+    laid = bare.copy()
+    laid[:100, 200:280] = 230
+    sights = [extractor.step(Frame.from_bgr(laid if n else bare, n / 10)) for n in range(60)]
+    held, settled = (
+        [n for n, sight in enumerate(sights) if n and getattr(sight, kind)] for kind in ("held_back", "changes")
+    )
+    assert held[0] <= 4
+    assert held[-1] > 30
+    assert settled == [held[-1] + 1]
+    assert sights[held[0]].held_back[0].box == sights[settled[0]].changes[0].box == Box(200, 0, 280, 100)
+
+
 def test_in_a_dim_and_noisy_picture_the_hand_is_followed_and_the_noise_is_no_change():
     desk, extractor = Desk(11, (1280, 720), surface="mat", skin=skin_tone(0.2)), Extractor()
     desk.rest((0.5, 0.5), 2)

@@ -9,7 +9,7 @@ from edge.events import Event, NoticeEvent
 from edge.extraction.sight import Sight
 from edge.geometry import Box
 from edge.objects.cards import UNREAD
-from edge.objects.cards.agenda import NARROWEST, Agenda
+from edge.objects.cards.agenda import Agenda
 from edge.objects.cards.card import Card
 from edge.objects.cards.finder import CARD_WIDTHS, Proposal, Tile
 from edge.objects.cards.layout import Layout
@@ -66,7 +66,7 @@ class CardTracker:
             self._agenda.add(change.box, sight.frame.t)
         if sight.changes:
             self._size_deck(sight)
-        for box in self._lingering.poll(sight, 0.5 * (self._deck_width or NARROWEST)):
+        for box in self._lingering.poll(sight):
             self._agenda.add(box, sight.frame.t, at_rest=True)
         self._work(sight, attention)
         if not self._layout.undecided:

@@ -141,7 +141,8 @@ def steps(tracker, picture, start, frames, held=None):
         unsettled[held.slices(CELL)] = 1
     for index in range(frames):
         changes = [] if index or held else [Change(frame.box, start, 0)]
-        events += tracker.step(Sight(replace(frame, t=start + index / FPS), [], changes, CELL, arms, unsettled))
+        sight = Sight(replace(frame, t=start + index / FPS), [], changes, CELL, arms, unsettled)
+        events += tracker.step(replace(sight, held_back=[Change(held, start, 1)] if held else []))
     return events
 
 
