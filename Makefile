@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-KERNELS := $(shell find edge -name '*.pyx' -o -name '*.px[di]' -o -name '*.h')
+KERNELS := $(wildcard native/*.pyx native/*.px[di] native/*.h)
 # Program:package pairs that the tests need from Debian.
 TEST_TOOLS := chromium:chromium faketime:faketime mosquitto:mosquitto openssl:openssl aarch64-linux-gnu-gcc:gcc-aarch64-linux-gnu qemu-aarch64:qemu-user systemd-analyze:systemd
 RELEASE_TOOLS := aarch64-linux-gnu-gcc:gcc-aarch64-linux-gnu cpio:cpio depmod:kmod mcopy:mtools mke2fs:e2fsprogs \
@@ -28,7 +28,7 @@ test: lint tools
 lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint edge
+	$(BIN)/cython-lint native
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 
@@ -61,5 +61,4 @@ $(BIN)/python:
 	touch $@ .venv/product
 
 clean:
-	rm -rf .venv build dist *.egg-info
-	find edge \( -name '*.c' -o -name '*.so' \) -delete
+	rm -rf .venv build dist *.egg-info native/*.c native/*.so

@@ -11,8 +11,8 @@ from edge.camera.frame import Frame
 from edge.extraction.blobs import Blobs
 from edge.extraction.pipeline import Pipeline
 from edge.extraction.skin import Skin
-from edge.native.marks import CHANGED
-from edge.native.simd import instructions
+from native.marks import CHANGED
+from native.simd import instructions
 
 SIZES = ((640, 480), (1280, 720), (1920, 1080))
 CLIPS = ("clips/chess.avi", "clips/blocks.mp4", "clips/baccarat-1.mp4")

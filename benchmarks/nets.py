@@ -1,6 +1,5 @@
 """The shipped nets in our kernel, beside the same nets in ONNX Runtime, in floating point."""
 
-import importlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,13 +8,14 @@ import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 
 from benchmarks._support import cpu_seconds, show
-from edge.extraction import hands, regions
+from edge.extraction import regions
+from edge.extraction.hands import nets as hands
 from edge.geometry import Array
 from edge.models.net import BLOCK, ONE, WEIGHT_ONE, Layer, Net
-from edge.native import simd, simd_base
 from edge.objects.cards import finder, reader
 from edge.objects.chips import net as chips
 from edge.objects.chips import rim
+from native import simd
 
 NETS = {
     "hand finder": (hands.weights("finder"), 96),
@@ -85,9 +85,6 @@ def time_net(path: Path, side: int) -> dict[str, float]:
     theirs = peer(as_onnx(net, side), picture)
     exact = theirs()[0].transpose(1, 2, 0)
     runs: dict[str, Callable[[], object]] = {"ours": lambda: net.run(picture, exact.shape[:2]), "ONNX Runtime": theirs}
-    if simd_base.avx512_runs_here:
-        narrower, out = importlib.import_module("edge.native.simd_avx2"), np.empty(exact.shape, np.int16)
-        runs["ours with AVX2"] = lambda: narrower.forward(*net, picture, out)
     error = float(np.abs(net.run(picture, exact.shape[:2]) - exact).max())
     return {name: 1e6 * cpu_seconds(run, RUNS) for name, run in runs.items()} | {"error": error}
 

@@ -7,7 +7,7 @@ The first run installs MediaPipe into build/mediapipe.
 
 from benchmarks._speed import footage, scaling
 from edge.errors import InputError
-from edge.native.simd import instructions
+from native.simd import instructions
 
 PARTS = {"footage": footage.measure, "scaling": scaling.measure}
 

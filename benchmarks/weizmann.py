@@ -13,7 +13,7 @@ from edge.geometry import Array
 from edge.models.covariance import SHAPE, Segments, descriptors, riemannian
 from edge.models.covariance_changes import Peaks, least_outlier
 from edge.models.covariance_gallery import Gallery, majority
-from edge.native.tunnel import FEATURES, FRAMES
+from native.tunnel import FEATURES, FRAMES
 
 REPEATS = "lena_run2", "lena_skip2", "lena_walk2"
 VIDEOS = "eli_jack", "ido_walk", "lyova_walk"

@@ -5,16 +5,11 @@ of the picture; `Frame.fraction` and `Zone.pixels` convert at those two edges.
 """
 
 import math
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from edge.native.boxes import Box as Box
-
-Point = tuple[float, float]
-Image = NDArray[np.uint8]
-Array = NDArray[Any]
+from native.arrays import Array as Array
+from native.arrays import Image as Image
+from native.arrays import Point as Point
+from native.boxes import Box as Box
 
 
 def level_angle(radians: float) -> float:

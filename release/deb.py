@@ -88,12 +88,13 @@ def _make_runtime(root: Path) -> None:
 
 
 def _add_catwalk(packages: Path) -> None:
-    shutil.copytree(ROOT / "edge", packages / "edge", ignore=shutil.ignore_patterns(*SOURCE_ONLY))
-    for kernel, folder in python.kernels().items():
-        shutil.copy(kernel, packages / folder)
+    for name in ("edge", "native"):
+        shutil.copytree(ROOT / name, packages / name, ignore=shutil.ignore_patterns(*SOURCE_ONLY))
+        _compile(packages / name, CACHE / "package")
+    for kernel in python.kernels():
+        shutil.copy(kernel, packages / "native")
     metadata = f"Metadata-Version: 2.1\nName: {PROJECT['name']}\nVersion: {PROJECT['version']}\n"
     write(packages / f"catwalk_edge-{PROJECT['version']}.dist-info/METADATA", metadata)
-    _compile(packages / "edge", CACHE / "package")
 
 
 def _compile(folder: Path, root: Path) -> None:

@@ -16,7 +16,7 @@ GLIBC = (2, 35)
 INTERPRETER = (f"python{VERSION}-minimal", f"libpython{VERSION}-minimal", f"libpython{VERSION}-stdlib")
 BUNDLED_LIBRARIES = ("libbz2-1.0", "libffi8", "liblzma5", "libsqlite3-0", "libssl3", "libuuid1")
 SYSTEM_LIBRARIES = ("libc6", "libexpat1", "libgcc-s1", "libstdc++6", "zlib1g")
-NATIVE = ROOT / "edge" / "native"
+NATIVE = ROOT / "native"
 
 
 def sysroot() -> Path:
@@ -54,16 +54,14 @@ def wheels(name: str, requirements: Sequence[str]) -> Path:
     return stage(name, [requirements, pins], make)
 
 
-def kernels() -> dict[Path, Path]:
-    """Each built kernel, with the folder that it belongs in."""
-    sources = runpy.run_path(str(ROOT / "setup.py"))["sources"](ROOT, "aarch64")
-    return {kernel(source): source.parent.relative_to(ROOT) for source in sources}
+def kernels() -> list[Path]:
+    return [kernel(source) for source in runpy.run_path(str(ROOT / "setup.py"))["sources"](ROOT, "aarch64")]
 
 
 def kernel(source: Path) -> Path:
     """A .pyx file, cross-compiled with the directives and flags of setup.py."""
     library = f"{source.stem}.cpython-{VERSION.replace('.', '')}-aarch64-linux-gnu.so"
-    shared = sorted(path for path in NATIVE.parent.rglob("*") if path.suffix in (".pxd", ".pxi", ".h"))
+    shared = sorted(path for path in NATIVE.iterdir() if path.suffix in (".pxd", ".pxi", ".h"))
 
     def make(folder: Path) -> None:
         setup, headers = runpy.run_path(str(ROOT / "setup.py")), sysroot() / "usr/include"

@@ -11,7 +11,7 @@ from edge.cli import main
 ROOT = Path(__file__).parents[1]
 README = ROOT / "README.md"
 PAGES = sorted((ROOT / "docs").glob("*.md"))
-FOLDERS = ("benchmarks", "config", "edge", "release", "tests", "training")
+FOLDERS = ("benchmarks", "config", "edge", "native", "release", "tests", "training")
 each_page = pytest.mark.parametrize("page", [README, *PAGES], ids=lambda page: page.name)
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from edge.geometry import Array
 from edge.models.slds import Slds
 from edge.models.slds_learning import from_labels
-from edge.native.trails import TICK
 from edge.objects.dynamics.course import FILE, PHASES
 from edge.simulator.desk import GESTURES, Desk
+from native.trails import TICK
 
 DESKS = 24
 REST, REACH, WORK, RETRACT = range(len(PHASES))

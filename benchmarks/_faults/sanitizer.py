@@ -35,7 +35,7 @@ def sanitized(folder: Path) -> Figures:
     if run.returncode and "AddressSanitizer" not in run.stderr:
         raise InputError("The kernels' tests fail, for a reason other than the sanitizer.")
     return {
-        "kernels": sum(b"__asan_report" in kernel.read_bytes() for kernel in folder.glob("edge/**/*.so")),
+        "kernels": sum(b"__asan_report" in kernel.read_bytes() for kernel in folder.glob("native/*.so")),
         "tests_passed": sum(map(int, re.findall(r"(\d+) passed", run.stdout))),
         "sanitizer_errors": run.stderr.count("ERROR: AddressSanitizer"),
     }

@@ -13,7 +13,7 @@ import numpy as np
 from edge.camera.frame import Frame
 from edge.camera.jpeg_header import Header
 from edge.geometry import Array, Box, Image
-from edge.native.jpeg import Scan
+from native.jpeg import Scan
 
 BLOCK = 8
 PLANES = "y", "u", "v"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from edge.native.jpeg import Code
+from native.jpeg import Code
 
 START, END = b"\xff\xd8", b"\xff\xd9"
 PADDING = bytes(16)

@@ -6,7 +6,7 @@ from edge.boards.profile import this_board
 from edge.cli.output import progress
 from edge.device import checks
 from edge.install.capacity import FPS, SEATS, Cost, measure
-from edge.native.simd import instructions
+from native.simd import instructions
 
 CAMERAS = {"YU12": "CSI", "YUYV": "USB, raw", "MJPG": "USB, MJPEG"}
 

@@ -8,8 +8,8 @@ import numpy as np
 from edge.camera.frame import yuv_to_bgr
 from edge.extraction.grid import Grid
 from edge.geometry import Array, Box, Image
-from edge.native import colours, simd
-from edge.native.patches import measure_texture
+from native import colours, simd
+from native.patches import measure_texture
 
 TICKS_A_SECOND = 25  # of the cells' one-byte clocks, which stop at ten seconds
 DRIFT_TICKS = 3  # the background follows slow changes by one level this often

@@ -3,7 +3,7 @@
 import numpy as np
 
 from edge.geometry import Image
-from edge.native.blobs import label
+from native.blobs import label
 
 
 class Blobs:

@@ -10,8 +10,8 @@ from edge.extraction.blobs import Blobs
 from edge.extraction.grid import Grid
 from edge.extraction.sight import Change
 from edge.geometry import Box
-from edge.native.marks import ARM, CHANGED, SHADED
-from edge.native.patches import settle
+from native.marks import ARM, CHANGED, SHADED
+from native.patches import settle
 
 MOST_CHANGES = 32  # in one frame; the smallest of any more are not told
 

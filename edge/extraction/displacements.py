@@ -9,15 +9,15 @@ import math
 import cv2
 import numpy as np
 
-from edge.extraction.background import SQUARE, Background
+from edge.extraction.background import SQUARE, TICKS_A_SECOND, Background
 from edge.extraction.blobs import Blobs
-from edge.extraction.former import Former
 from edge.extraction.grid import Grid
 from edge.extraction.regions import Happening, chances, windows
 from edge.extraction.sight import Change, Displacement
 from edge.geometry import Box, level_angle
-from edge.native import simd
-from edge.native.marks import ARM, CHANGED, MOVING, SHADED
+from native import simd
+from native.marks import ARM, CHANGED, MOVING, SHADED
+from native.previous import PreviousBackground
 
 EVERY_S = 0.1
 PATIENCE_S = 2.5
@@ -29,7 +29,9 @@ MAYBE_LIGHT = 0.2  # the chance at which nothing is told, since light changes fa
 class Displacements:
     def __init__(self, grid: Grid, background: Background) -> None:
         self._grid, self._background = grid, background
-        self._former = Former(background)
+        self._previous = PreviousBackground(
+            background.copy_in_same_light(), background.picture, background.clocks[1], TICKS_A_SECOND
+        )
         self._blobs = Blobs(grid.shape)
         self._marks, self._clocks = np.zeros_like(background.marks), np.zeros_like(background.clocks)
         self._joined = np.zeros_like(self._marks)
@@ -37,11 +39,11 @@ class Displacements:
 
     def before_settling(self) -> None:
         if self._due == math.inf:
-            self._former.picture[:] = self._background.picture
+            self._previous.picture[:] = self._background.picture
 
     def step(self, changes: list[Change], t: float, palm_radius: float) -> list[Displacement]:
         for change in changes:
-            self._former.note(change.box.scaled(1 / self._grid.cell), t)
+            self._previous.note(change.box.scaled(1 / self._grid.cell), t)
             self._due = min(self._due, t + EVERY_S / 2)
         if t < self._due:
             return []
@@ -53,12 +55,12 @@ class Displacements:
                 self._due = t + EVERY_S
                 if someone:
                     # A wide change of light may never be calm all over, and would hide what is put down in it.
-                    self._former.accept(around, before=t - PATIENCE_S)
+                    self._previous.accept(around, before=t - PATIENCE_S)
                 continue
             if not someone and (thing := self._judge(blob, around.slices(), palm_radius)):
                 found.append(thing)
                 self._take_in_shade(around.slices())
-            self._former.accept(around)
+            self._previous.accept(around)
         return found
 
     def _take_in_shade(self, around: tuple[slice, slice]) -> None:
@@ -69,10 +71,10 @@ class Displacements:
     def _differences(self, least_area: float) -> list[list[int]]:
         background, picture = self._background, self._background.picture
         simd.compare(
-            picture, picture, self._former.picture, background.texture, self._clocks, self._marks,
+            picture, picture, self._previous.picture, background.texture, self._clocks, self._marks,
             self._grid.black, int(background.noise), 0, True,
         )  # fmt: skip
-        self._former.keep_times(self._marks)
+        self._previous.keep_times(self._marks)
         # A thing's parts are joined, since some of it may have the colour of what it lies on.
         cv2.dilate(self._marks, SQUARE, self._joined)
         self._blobs.label(self._joined, CHANGED | SHADED)
@@ -81,11 +83,11 @@ class Displacements:
     def _judge(self, blob: list[int], around: tuple[slice, slice], palm_radius: float) -> Displacement | None:
         area, left, top, right, bottom, x, y, xx, xy, yy = blob
         differs = self._marks[around] != 0
-        since = self._former.since[around][differs]
+        since = self._previous.since[around][differs]
         if not max(LEAST_AREA * palm_radius**2, 3) < len(since) < differs.size:
             return None
         grid, box = self._grid, Box(left, top, right, bottom)
-        said = chances(*windows(self._former.picture, grid.now, grid.columns, grid.black, box))
+        said = chances(*windows(self._previous.picture, grid.now, grid.columns, grid.black, box))
         happening = max((Happening.ADDED, Happening.TAKEN, Happening.MOVED), key=said.item)
         # A person reaches in from the edge. What lies clear of it is a thing, however like a sleeve it looks.
         if said[Happening.LIGHT] > MAYBE_LIGHT or (self._is_at_edge(box) and said.argmax() == Happening.PERSON):

@@ -5,7 +5,7 @@ from itertools import count
 
 from edge.camera.frame import Frame
 from edge.extraction.grid import layout_of
-from edge.extraction.hands import shipped_nets
+from edge.extraction.hands.nets import shipped_nets
 from edge.extraction.pipeline import Pipeline
 from edge.extraction.sight import Sight
 from edge.extraction.skin import Skin
@@ -33,7 +33,7 @@ class Extractor:
     def expect(self, hand: int, shift: complex) -> None:
         """In the next frame, a hidden hand may also turn up this many pixels from where it was last seen."""
         if self._pipeline:
-            self._pipeline.follower.expect(hand, shift)
+            self._pipeline.hands.expect(hand, shift)
 
     def relearn(self) -> None:
         """The next frame becomes the background, and the skin table starts from its prior."""

@@ -7,7 +7,7 @@ import numpy as np
 from edge.camera.frame import Frame
 from edge.errors import InputError
 from edge.geometry import Box, Image
-from edge.native.simd import shrink
+from native.simd import shrink
 
 ROW_MULTIPLE = 16  # the widest vector
 CELL_BY_SHORT_SIDE = ((1400, 16), (600, 8), (300, 4), (0, 2))

@@ -9,14 +9,14 @@ from edge.extraction.background import Background
 from edge.extraction.changes import Settler
 from edge.extraction.displacements import Displacements
 from edge.extraction.grid import Grid
-from edge.extraction.hands.follower import Follower
+from edge.extraction.hands.extractor import HandExtractor
 from edge.extraction.sight import Change, Displacement, Hand, Sight
 from edge.extraction.skin import Skin
 from edge.extraction.surface import Surface
 from edge.geometry import Point
-from edge.native.marks import ARM, CHANGED, MOVING
-from edge.native.patches import select
-from edge.native.simd import mark_skin
+from native.marks import ARM, CHANGED, MOVING
+from native.patches import select
+from native.simd import mark_skin
 
 RELEARN_S = 0.15, 10.0  # the skin table is rebuilt often at first, then seldom
 
@@ -29,7 +29,7 @@ class Pipeline:
         self._surface = Surface(self.grid, table)
         self.background = Background(self.grid)
         self._marks = self.background.marks
-        self.follower = Follower(self.grid, self.background, skin, self._surface.outside, ids)
+        self.hands = HandExtractor(self.grid, self.background, skin, self._surface.outside, ids)
         self._settler = Settler(self.grid, self.background)
         self._displacements = Displacements(self.grid, self.background) if things else None
         self._selected = np.zeros((2, *self.grid.shape), np.uint8)
@@ -38,17 +38,17 @@ class Pipeline:
 
     def first(self, frame: Frame) -> Sight:
         self._relearn(frame.t)
-        return self._sight(frame, self.follower.first(frame.t), [Change(frame.box, frame.t, 0)])
+        return self._sight(frame, self.hands.first(frame.t), [Change(frame.box, frame.t, 0)])
 
     def next(self, frame: Frame) -> Sight:
         t = frame.t
         if t >= self._relearn_at:
             self._relearn(t)
         self.mark(frame)
-        hands = self.follower.next(t)
+        hands = self.hands.next(t)
         if self._displacements:
             self._displacements.before_settling()
-        radius = self.follower.usual_radius
+        radius = self.hands.usual_radius
         changes, held = self._settler.settle(t, radius)
         changes = changes and self._surface.trimmed(changes, radius)
         held = held and self._surface.trimmed(held, radius)

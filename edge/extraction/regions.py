@@ -9,11 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from edge.extraction.hands import LOOKS_AND_CHANGE
-from edge.extraction.hands.follower import Pyramid
+from edge.extraction.pyramid import LOOKS_AND_CHANGE, Pyramid
 from edge.geometry import Array, Box, Image
 from edge.models.net import Net
-from edge.native.marks import CHANGED
+from native.marks import CHANGED
 
 WEIGHTS = Path(__file__).with_suffix(".npz")
 SIDE = 48

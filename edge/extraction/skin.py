@@ -7,9 +7,9 @@ import numpy as np
 
 from edge.extraction.grid import Grid
 from edge.geometry import Array, Box, Image
-from edge.native import colours
-from edge.native.colours import HUES, LEVELS
-from edge.native.marks import SKIN
+from native import colours
+from native.colours import HUES, LEVELS
+from native.marks import SKIN
 
 SHAPE = LEVELS, HUES, HUES
 BINS = LEVELS * HUES * HUES

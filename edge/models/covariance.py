@@ -10,7 +10,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from edge.geometry import Array, Image
-from edge.native.tunnel import FEATURES, FRAMES, Tunnel
+from native.tunnel import FEATURES, FRAMES, Tunnel
 
 END_WEIGHT = 0.5
 """Of the distances to the tunnel's ends."""

@@ -12,7 +12,7 @@ import numpy as np
 
 from edge.geometry import Array
 from edge.models.covariance import SHAPE
-from edge.native.tunnel import FRAMES
+from native.tunnel import FRAMES
 
 
 class Peak(NamedTuple):

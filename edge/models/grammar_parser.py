@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from edge.models.grammar import Grammar
 from edge.models.grammar_rules import END
 from edge.models.grammar_tree import Parse
-from edge.native.earley import Chart
+from native.earley import Chart
 
 __all__ = ["END", "Parser", "Recovery"]
 

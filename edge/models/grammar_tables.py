@@ -18,7 +18,7 @@ import numpy as np
 from edge.errors import InputError
 from edge.geometry import Array
 from edge.models.grammar_rules import END, Rule, grounded, is_terminal, total_weights
-from edge.native.earley import Automaton
+from native.earley import Automaton
 
 TOP = "TOP "  # The space keeps it apart from every name in a file.
 MAX_ARCS = 50_000

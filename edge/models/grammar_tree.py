@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from edge.models.grammar_rules import END, Rule
 from edge.models.grammar_tables import TOP, Arc, Tables
-from edge.native.earley import Move
+from native.earley import Move
 
 _MISSED = int(Move.MISSED)
 

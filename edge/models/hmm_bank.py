@@ -7,7 +7,7 @@ import numpy as np
 from edge.geometry import Array
 from edge.models.hmm import Hmm
 from edge.models.markov import log
-from edge.native.forward import FEATURES, FRACTION, NEVER, STATES, TABLE_SIZE, TABLE_STEP, Forward
+from native.forward import FEATURES, FRACTION, NEVER, STATES, TABLE_SIZE, TABLE_STEP, Forward
 
 NAT = 1 << FRACTION
 GREATEST_FEATURE = 15.99

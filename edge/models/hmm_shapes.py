@@ -10,8 +10,8 @@ import numpy as np
 
 from edge.geometry import Array
 from edge.models.hmm import Hmm, aligned, baum_welch, log_likelihood, viterbi
-from edge.native.forward import FEATURES, STATES
-from edge.native.trails import resample
+from native.forward import FEATURES, STATES
+from native.trails import resample
 
 STEPS = 32
 VARIANCE_FLOOR = 0.05

@@ -8,7 +8,7 @@ import numpy as np
 from edge.geometry import Array
 from edge.models.mrf_bins import Bins
 from edge.models.mrf_graph import SWEEPS, Clip, Field, Terms
-from edge.native.mrf import Labeller, Term
+from native.mrf import Labeller, Term
 
 
 def label_shapes(sub_activities: int, affordances: int) -> list[tuple[int, ...]]:

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from edge.geometry import Array
-from edge.native.mrf import solve
+from native.mrf import solve
 
 SWEEPS = 30
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from edge.geometry import Array, Image
-from edge.native.simd import forward, widen
+from native.simd import forward, widen
 
 ONE, WEIGHT_ONE = 256, 2048
 """What stands for 1.0 in a value, and in a weight."""
@@ -47,7 +47,7 @@ class Layer(NamedTuple):
 
 
 class Net(NamedTuple):
-    """As `edge.native.simd.forward` takes it. training/ makes the shipped ones."""
+    """As `native.simd.forward` takes it. training/ makes the shipped ones."""
 
     layers: Array
     weights: Array

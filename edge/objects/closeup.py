@@ -4,7 +4,7 @@ import numpy as np
 
 from edge.camera.frame import Frame
 from edge.geometry import Box, Image
-from edge.native.simd import resample
+from native.simd import resample
 
 REPEAT_EDGE = -1, -1, -1
 

@@ -7,12 +7,12 @@ from random import Random
 import numpy as np
 
 from edge.models.slds import sample
-from edge.native.trails import TICK
 from edge.objects.actions.training import Span
 from edge.objects.dynamics.course import hand_model
 from edge.simulator.desk import FACING, GESTURES, PATH_STEPS, Desk, Side
 from edge.simulator.render.arm import Arm
 from edge.simulator.render.hand import FLAT, OPEN, PALM_RADIUS
+from native.trails import TICK
 
 # A pose, and the right fingertip's places in millimetres, with x ahead of the person. The left hand mirrors it.
 SIGNS = {

@@ -7,7 +7,7 @@ from benchmarks._hmm import as_hmmlearn
 from edge.models.hmm import Hmm, baum_welch, log_likelihood, viterbi
 from edge.models.hmm_bank import LEAST_VARIANCE, NAT, Bank, quantised
 from edge.models.hmm_shapes import Shape, learn_shape
-from edge.native.forward import TOTAL_BITS
+from native.forward import TOTAL_BITS
 
 
 def random_model(seed, free_end=True):

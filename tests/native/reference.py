@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from edge.native.marks import CHANGED, MOVING, SHADED
+from native.marks import CHANGED, MOVING, SHADED
 
 
 def shrink(plane, across, down, rows, columns):

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from edge.extraction.blobs import Blobs
 from edge.extraction.skin import BINS
 from edge.geometry import Box
-from edge.native import colours
-from edge.native.peaks import STEP, find_peaks, vote
+from native import colours
+from native.peaks import STEP, find_peaks, vote
 from tests.native import reference
 
 seeds = st.integers(0, 2**32)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge.geometry import Box
-from edge.native.patches import measure_texture
+from native.patches import measure_texture
 
 seeds = st.integers(0, 2**32)
 edges = st.floats(-30, 90)

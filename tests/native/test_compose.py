@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.native import compose
+from native import compose
 
 points = st.complex_numbers(max_magnitude=30)
 steps = st.complex_numbers(max_magnitude=3) | st.sampled_from([1, 1j, -1, 0])

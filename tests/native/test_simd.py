@@ -6,17 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.extraction import hands, regions
+from edge.extraction import regions
+from edge.extraction.hands import nets as hands
 from edge.models.net import Net
-from edge.native import simd_base
-from edge.native.marks import CHANGED, SKIN
 from edge.objects.cards import finder, reader
 from edge.objects.chips import net as chips
 from edge.objects.chips import rim
+from native import simd_base
+from native.marks import CHANGED, SKIN
 from tests.native import neon, reference
 
-WIDER = [name for name in ("avx2", "avx512") if getattr(simd_base, f"{name}_runs_here")]
-BUILDS = [simd_base, neon, *(importlib.import_module(f"edge.native.simd_{name}") for name in WIDER)]
+BUILDS = [simd_base, neon, *([importlib.import_module("native.simd_avx2")] if simd_base.avx2_runs_here else [])]
 pytestmark = pytest.mark.parametrize("simd", BUILDS, ids=lambda build: build.instructions)
 seeds = st.integers(0, 2**32)
 

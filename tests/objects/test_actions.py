@@ -5,11 +5,11 @@ import pytest
 
 from edge.errors import InputError
 from edge.extraction.sight import Hand
-from edge.native.trails import Trail
 from edge.objects.actions.library import Library, parse_library
 from edge.objects.actions.tracker import ActionTracker
 from edge.objects.actions.training import Recording, Span, learn
 from edge.objects.article import Pose
+from native.trails import Trail
 
 PALM = 30
 U = np.linspace(0, 1, 200)

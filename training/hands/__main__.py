@@ -14,7 +14,7 @@ from random import Random
 import cv2
 import torch
 
-from edge.extraction.hands import weights
+from edge.extraction.hands.nets import weights
 from training.export import fixed_point
 from training.hands.example import Example
 from training.hands.finder_net import train_finder

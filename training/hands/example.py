@@ -8,9 +8,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from edge.extraction.hands.follower import Guesser, Palm, Pyramid
+from edge.extraction.hands.guesses import BlobGuesser
+from edge.extraction.hands.palm import Palm
+from edge.extraction.pyramid import Pyramid
 from edge.geometry import Array, Box, Image
-from edge.native.marks import CHANGED
+from native.marks import CHANGED
 from training.world.camera import CameraEffects, on_grid
 
 LARGEST = 128  # cells along a side
@@ -70,7 +72,7 @@ class Example(NamedTuple):
         skin = picture[parts == Part.HAND]
         camera = CameraEffects(float(np.mean(cv2.mean(picture)[:3])), chance, float(skin.max(initial=0)))
         grid, model = on_grid(background, picture, camera, chance)
-        peaks = Guesser(grid).guess(model.marks, CHANGED, 0)
+        peaks = BlobGuesser(grid).guess(model.marks, CHANGED, 0)
         decoys = [Truth(peak.centre, peak.axis * max(1.2, labels.radius / peak.radius)) for peak in peaks[:MOST_PEAKS]]
         parts = np.pad(parts, ((0, 0), (0, grid.shape[1] - grid.columns)))
         planes = np.stack([*grid.now, model.picture[0], model.marks, parts])

@@ -9,7 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from edge.extraction.hands import FINDER_RADIUS, FINDER_STRIDE, LOOKS
+from edge.extraction.hands.nets import FINDER_RADIUS, FINDER_STRIDE
+from edge.extraction.pyramid import LOOKS
 from edge.geometry import Array
 from edge.models.net import BLOCK, ONE
 from training.export import Context

@@ -8,7 +8,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from edge.extraction.hands.follower import Palm
+from edge.extraction.hands.palm import Palm
 from edge.geometry import Array, Image
 from edge.simulator.render import hand as hands
 from edge.simulator.render import looks as art

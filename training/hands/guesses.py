@@ -5,8 +5,8 @@ from collections import deque
 from random import Random
 from typing import NamedTuple
 
-from edge.extraction.hands import PALM_OUTPUTS
-from edge.extraction.hands.follower import Palm, encode, find_hands
+from edge.extraction.hands.nets import PALM_OUTPUTS, encode, find_hands
+from edge.extraction.hands.palm import Palm
 from edge.models.net import Net
 from training.hands.example import FRAMED, UNKNOWN, Example, Labels, Truth
 

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from edge.extraction.hands import BEHIND, PALM_OUTPUTS, WINDOWS, weights
-from edge.extraction.hands.follower import Palm
+from edge.extraction.hands.nets import PALM_OUTPUTS, WINDOWS, weights
+from edge.extraction.hands.palm import Palm
 from edge.models.net import BLOCK, Net
 from training.fit import convolutions, fit, predict
 from training.hands.example import Example, Part
@@ -87,10 +87,11 @@ class Batches:
 
     def run(self, net: Outlining, mirrored: bool = False) -> tuple[Tensor, Tensor, Tensor]:
         """What the net says of fresh guesses, what it should say, and the loss of its outlines."""
-        made, samples = [self._guesses.make() for _ in self._crops], self._window.samples_a_radius
+        made = [self._guesses.make() for _ in self._crops]
         for crop, parts, (example, guess, _) in zip(self._crops, self._parts, made, strict=True):
-            example.pyramid().cut_hand(guess, samples, crop)
-            example.cut_parts(guess.centre - BEHIND * guess.axis, 2 * guess.axis / samples, parts)
+            middle, step = self._window.around(guess)
+            example.pyramid().cut(middle, step, crop)
+            example.cut_parts(middle, 2 * step, parts)
         outputs, parts = predict(net, self._crops, mirrored), torch.from_numpy(self._parts).long()
         said = outputs[:, :PALM_OUTPUTS] * (MIRRORED if mirrored else 1)
         outlines = outputs[:, BLOCK:].reshape(len(parts), PARTS, *parts.shape[1:])

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from benchmarks._speed.peers import python_with_mediapipe
-from edge.extraction.hands.follower import Palm
+from edge.extraction.hands.palm import Palm
 from edge.geometry import Array
 from training.sources import WORK, sources
 

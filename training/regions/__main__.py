@@ -15,7 +15,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from edge.extraction.hands import LOOKS_AND_CHANGE
+from edge.extraction.pyramid import LOOKS_AND_CHANGE
 from edge.extraction.regions import BACKWARD, WEIGHTS, Happening, chances, windows
 from edge.geometry import Array
 from edge.models.net import ONE

@@ -11,9 +11,9 @@ from edge.extraction.background import SQUARE
 from edge.extraction.blobs import Blobs
 from edge.extraction.regions import Happening
 from edge.geometry import Array, Box, Image
-from edge.native.marks import CHANGED, SHADED
 from edge.simulator.render.canvas import View, lay
 from edge.simulator.render.sprite import mottle
+from native.marks import CHANGED, SHADED
 from training.hands import flat
 from training.world.camera import CameraEffects, on_grid
 from training.world.changes import COMING_TILES, STAYING_TILES

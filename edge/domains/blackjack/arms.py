@@ -11,7 +11,7 @@ from edge.domains.blackjack.layout import Layout
 from edge.domains.blackjack.table_events import DEALER
 from edge.extraction.sight import Hand, Sight
 from edge.geometry import Box, Point
-from edge.native.trails import Stop, Stops, near
+from native.trails import Stop, Stops, near
 
 LEAST_ARM, WHOLE_ARM = 0.4, 0.85
 """Shares of the way from a player's hand back to the bets."""

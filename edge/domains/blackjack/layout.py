@@ -7,8 +7,8 @@ import cv2
 
 from edge.domains.blackjack.table_events import DEALER
 from edge.geometry import Box, Point
-from edge.native.boxes import Polygon, Ray, drawn_on, nearest_ray
 from edge.scene.zones import Zone
+from native.boxes import Polygon, Ray, drawn_on, nearest_ray
 
 
 class Area(Polygon):

@@ -8,7 +8,7 @@ from edge.domains.blackjack.layout import Layout
 from edge.domains.blackjack.table_events import TableEvent, ramp
 from edge.extraction.sight import Change
 from edge.geometry import Point
-from edge.native.trails import Stop
+from native.trails import Stop
 
 WITHIN_PALMS = 2.2
 LEAST_AREA = 0.3

@@ -8,8 +8,8 @@ from edge.domains.blackjack.layout import Layout
 from edge.domains.blackjack.piles import Piles
 from edge.domains.blackjack.table_events import DEALER, TableEvent, ramp
 from edge.extraction.sight import Hand
-from edge.native.trails import Stop
 from edge.objects.chips.stack import Stack
+from native.trails import Stop
 
 LEAST_STOP_SECONDS, SURE_STOP_SECONDS = 0.1, 0.33
 LEANING = 0.25

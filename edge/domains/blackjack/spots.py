@@ -11,9 +11,9 @@ from edge.domains.blackjack.table_events import RESTORE_SECONDS, TableEvent, ram
 from edge.domains.blackjack.visits import Visits
 from edge.extraction.sight import Sight
 from edge.geometry import Box
-from edge.native.trails import Stop
 from edge.objects.chips.stack import Stack
 from edge.objects.chips.tracker import ChipTracker
+from native.trails import Stop
 
 CALM_SECONDS = 0.3
 """A visit's changes are gathered for this long, so that a second stack is not taken for a touch of the first.

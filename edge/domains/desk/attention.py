@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from edge.extraction.sight import Hand
 from edge.geometry import Box, Point
-from edge.native.trails import MAX_SECONDS, Trail
 from edge.objects.actions.library import Action, Judge, Library
 from edge.objects.actions.motion import Motion
 from edge.objects.actions.tracker import Match, Recogniser
 from edge.objects.article import Article
+from native.trails import MAX_SECONDS, Trail
 
 GLANCE_S = 0.15
 AHEAD_S = (0.0, 0.25, 0.5)

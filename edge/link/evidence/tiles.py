@@ -6,7 +6,7 @@ import numpy as np
 from edge.camera.frame import Frame
 from edge.extraction.grid import Grid
 from edge.geometry import Array, Box, Image
-from edge.native.tiles import cut, mark_changes
+from native.tiles import cut, mark_changes
 
 LONGER_SIDE = 720
 SIDE, HALF = 16, 8

@@ -13,9 +13,9 @@ from edge.formats.stored import Stored, parse_stored
 from edge.models.hmm import Hmm
 from edge.models.hmm_bank import GREATEST_FEATURE, LEAST_VARIANCE, Bank
 from edge.models.hmm_shapes import STEPS
-from edge.native.forward import FEATURES, STATES
-from edge.native.trails import MAX_SECONDS
 from edge.objects.actions.motion import Motion, View
+from native.forward import FEATURES, STATES
+from native.trails import MAX_SECONDS
 
 FILE = "actions.json"
 SHAPES_FILE = "shapes.json"

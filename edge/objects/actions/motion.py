@@ -11,8 +11,8 @@ import numpy as np
 
 from edge.geometry import Array
 from edge.models.hmm_shapes import Shape
-from edge.native.trails import MAX_SECONDS, Sample, Stroke
 from edge.objects.article import Pose
+from native.trails import MAX_SECONDS, Sample, Stroke
 
 MAX_STROKES = 24
 """The most that one action can have."""

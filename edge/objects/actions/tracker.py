@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from edge.extraction.sight import Hand
 from edge.geometry import Point
-from edge.native.trails import MAX_SECONDS, STILL, Stroke, Trail
 from edge.objects.actions.library import Action, Judge, Library
 from edge.objects.actions.motion import MAX_STROKES, Motion, motions_ending
 from edge.objects.article import Pose
+from native.trails import MAX_SECONDS, STILL, Stroke, Trail
 
 
 class Match(NamedTuple):

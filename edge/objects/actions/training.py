@@ -10,11 +10,11 @@ import numpy as np
 from edge.errors import InputError
 from edge.extraction.sight import Hand
 from edge.models.hmm_shapes import learn_shape
-from edge.native.trails import MAX_SECONDS, STILL, Stroke, Trail
 from edge.objects.actions.library import Action, Judge, Library, Model
 from edge.objects.actions.motion import MAX_STROKES, Motion, motions_ending
 from edge.objects.actions.tracker import ActionTracker, Match
 from edge.objects.article import Pose
+from native.trails import MAX_SECONDS, STILL, Stroke, Trail
 
 TOLERANCE = 1.5
 """Nats a step by which a motion may score under the examples' mean."""

@@ -11,7 +11,7 @@ from numpy.fft import irfft, rfft
 from edge.camera.frame import Frame
 from edge.extraction.sight import Sight
 from edge.geometry import Array, Box, Point
-from edge.objects.chips.kernels import best_match, ring
+from native.matching import best_match, ring
 
 RADIUS = 14
 """Faces are compared at this size, in pixels."""

@@ -16,10 +16,10 @@ from edge.camera.frame import Frame, yuv_to_bgr
 from edge.camera.monochrome import is_monochrome, shows_color
 from edge.geometry import Array, Box, Image, Point
 from edge.models.net import fixed
-from edge.objects.chips.kernels import count_votes
 from edge.objects.chips.rim import ANGLES, RINGS, SCORE, Rim, read_rim, run_on, shipped
 from edge.objects.chips.settings import COLORS, UNSEEN, SeenColor
 from edge.objects.closeup import REPEAT_EDGE, closeup
+from native.matching import count_votes
 
 SCOUT, JUDGE = (Path(__file__).with_name(f"{name}.npz") for name in ("scout", "judge"))
 OFFSET, LOG_RADIUS, STRETCH = slice(1, 3), 3, slice(4, 6)

@@ -11,7 +11,6 @@ from edge.extraction.sight import Change, Sight
 from edge.geometry import Array, Box
 from edge.objects.chips.events import Announcer, ChipsEvent, Kind
 from edge.objects.chips.face import Face
-from edge.objects.chips.kernels import any_at
 from edge.objects.chips.kinds import ChipKinds
 from edge.objects.chips.lookout import Lookout
 from edge.objects.chips.net import JUDGE, SAME_CHIP, SCOUT, Chip, Mark, same_chip
@@ -19,6 +18,7 @@ from edge.objects.chips.rim import NAMER, RIM, shipped
 from edge.objects.chips.searches import Searches
 from edge.objects.chips.spot import GONE, SURE, Finding, Spot
 from edge.objects.chips.stack import Stack, Trail
+from native.matching import any_at
 
 MOST_LOOKS = 2
 BUDGET, LOOK_COST, SEARCH_COST, PIXEL_COST = 500, 500, 200, 0.055

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from edge.extraction.sight import Hand
 from edge.models.covariance_changes import Peaks
-from edge.native.trails import LOST
 from edge.objects.actions.library import Library
 from edge.objects.actions.tracker import ActionTracker, Match
 from edge.objects.article import Pose
 from edge.objects.shapes.silhouettes import Segment
+from native.trails import LOST
 
 RATE, REACH = 25, 3
 """Cuts may be as close as a few frames: one too many costs the hidden Markov models only a little time."""

@@ -13,8 +13,8 @@ import numpy as np
 
 from edge.extraction.sight import Hand
 from edge.models.slds import Filter, Slds
-from edge.native.trails import TICK, ticks_between
 from edge.objects.shapes.silhouettes import forward
+from native.trails import TICK, ticks_between
 
 Phase = Literal["rest", "reach", "work", "retract"]
 PHASES: tuple[Phase, ...] = get_args(Phase)

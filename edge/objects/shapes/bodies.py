@@ -13,8 +13,8 @@ import numpy as np
 from edge.camera.frame import Frame
 from edge.extraction.sight import Sight
 from edge.geometry import Array, Box, Image
-from edge.native.tunnel import SIDE
 from edge.objects.shapes.silhouettes import Silhouette
+from native.tunnel import SIDE
 
 ROWS = 180
 """The most that the working picture has."""

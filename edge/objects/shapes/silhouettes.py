@@ -9,7 +9,7 @@ import numpy as np
 from edge.extraction.sight import Hand, Sight
 from edge.geometry import Array, Image, Point
 from edge.models.covariance import Segments
-from edge.native.tunnel import FRAMES
+from native.tunnel import FRAMES
 
 PATCH, PALM = 96, 4
 """The side of an arm silhouette, and a palm's radius in it."""

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from edge.geometry import Point
 from edge.models.covariance_gallery import majority
-from edge.native.trails import LOST, MAX_SECONDS
 from edge.objects.shapes.library import OTHER, Shapes
 from edge.objects.shapes.silhouettes import Segment
+from native.trails import LOST, MAX_SECONDS
 
 VOTES = 11
 FARTHEST = 3.0

@@ -8,8 +8,8 @@ import numpy as np
 
 from edge.camera.frame import Frame
 from edge.geometry import Box, Image, Point
-from edge.native import compose
 from edge.simulator.render.sprite import Colour, Placed, mottle
+from native import compose
 
 CAMERA_HEIGHT = 1900
 NOISE_SLACK = 1 << 16

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from edge.domains.blackjack.zones import table_faults
-from edge.native.boxes import Polygon
 from edge.scene.zones import Zone
+from native.boxes import Polygon
 
 SQUARE = [(0.1, 0.1), (0.2, 0.1), (0.2, 0.2), (0.1, 0.2)]
 LEAST = [("dealer", None), ("dealer_cards", None), ("bet", 1), ("cards", 1)]

@@ -5,8 +5,8 @@ import numpy as np
 from edge.domains.desk.activities.tracks import RATE, Signals
 from edge.geometry import Array
 from edge.models.mrf_graph import Clip, Terms
-from edge.native import segments as kernel
-from edge.native.segments import AFTER, BEFORE, CHANGE, FIRST, MEAN, SINCE, summarise
+from native import segments as kernel
+from native.segments import AFTER, BEFORE, CHANGE, FIRST, MEAN, SINCE, summarise
 
 CONTEXT = RATE
 """How many steps before and after a segment also describe it."""

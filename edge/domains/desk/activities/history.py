@@ -14,8 +14,8 @@ import numpy as np
 from edge.domains.desk.activities.tracks import MAX_THINGS, RATE, WINDOW, Tracks
 from edge.extraction.sight import Hand
 from edge.geometry import Array, Box, Point
-from edge.native.segments import ARM_FIELDS, ARM_SEEN, THING_FIELDS, THING_SEEN, TIP
 from edge.scene.inventory import Inventory
+from native.segments import ARM_FIELDS, ARM_SEEN, THING_FIELDS, THING_SEEN, TIP
 
 LEAD_IN = RATE
 """Steps of nothing before the first hand."""

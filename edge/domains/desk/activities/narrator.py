@@ -9,7 +9,7 @@ from edge.domains.desk.activities.model import Model
 from edge.domains.desk.activities.story import Run, Story
 from edge.domains.desk.activities.tracks import RATE
 from edge.events import Event
-from edge.native.segments import ARM_SEEN
+from native.segments import ARM_SEEN
 
 BEGINS, LASTS = 0.9, 0.1
 """The chance that an activity needs to be announced, and then to go on."""

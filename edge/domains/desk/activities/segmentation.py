@@ -3,7 +3,7 @@
 import numpy as np
 
 from edge.geometry import Array
-from edge.native.segments import merge
+from native.segments import merge
 
 UNIFORM_STEPS = 5
 LEAST_STEPS, MOST_STEPS = 3, 6

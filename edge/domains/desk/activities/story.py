@@ -12,7 +12,7 @@ from edge.domains.desk.activities.labelling import NOTHING, Reading
 from edge.domains.desk.activities.tracks import GAP, LAG, MAX_THINGS, RATE, Tracks
 from edge.geometry import Array
 from edge.models.mrf_activity import histogram
-from edge.native.segments import PERSON_SIGNALS, REACH_SIGNALS, THING_SIGNALS
+from native.segments import PERSON_SIGNALS, REACH_SIGNALS, THING_SIGNALS
 
 LEAST_RUN = 3
 MAX_RUNS = 64

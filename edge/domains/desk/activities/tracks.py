@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from edge.geometry import Array, Point
-from edge.native import segments as kernel
+from native import segments as kernel
 
 RATE = 10
 """Steps a second."""
@@ -46,7 +46,7 @@ class Tracks(NamedTuple):
 
 
 class Signals(NamedTuple):
-    """Each has a row for every step. edge/native/signals.pxi lists the columns."""
+    """Each has a row for every step. native/signals.pxi lists the columns."""
 
     travel: Array
     """(steps, 2): how far the joints of each hand move."""

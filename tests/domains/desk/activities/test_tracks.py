@@ -13,8 +13,8 @@ from edge.domains.desk.activities.segmentation import LEAST_STEPS, WAYS, by_chan
 from edge.domains.desk.activities.tracks import WINDOW, Signals, Tracks
 from edge.extraction.sight import Hand
 from edge.geometry import Box
-from edge.native import segments
 from edge.scene.inventory import Inventory
+from native import segments
 
 PICTURE = Box(0, 0, 640, 480)
 

@@ -1,3 +1,0 @@
-from edge.geometry import Array, Image
-
-def label(marks: Image, wanted: int, barred: int, runs: Array, blobs: Array) -> tuple[int, int]: ...

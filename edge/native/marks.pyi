@@ -1,6 +1,0 @@
-CHANGED: int
-SHADED: int
-MOVING: int
-SKIN: int
-ARM: int
-CLAIMED: int

@@ -1,1 +1,0 @@
-from edge.native.simd_base import *  # noqa: F403

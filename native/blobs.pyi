@@ -1,0 +1,3 @@
+from native.arrays import Array, Image
+
+def label(marks: Image, wanted: int, barred: int, runs: Array, blobs: Array) -> tuple[int, int]: ...

@@ -1,0 +1,6 @@
+from native.arrays import Array, Image
+
+STEP: int
+
+def vote(marks: Image, wanted: int, barred: int, reach: int, columns: int, solid: Image) -> int: ...
+def find_peaks(runs: Array, least: int, depths: Array, peaks: Array) -> int: ...

@@ -1,0 +1,1 @@
+from native.simd_base import *  # noqa: F403
