@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks._support import data, show
+from benchmarks._variants import VARIANTS, changed, size_of
 from benchmarks.hands import BLIND
 from edge.camera.source import open_source
 from edge.extraction.extractor import Extractor
@@ -18,13 +19,15 @@ Sample = tuple[float, bool]
 """A chance as it was stated, and the truth."""
 
 
-def _samples(clip: Path) -> tuple[list[Sample], list[Sample]]:
+def _samples(clip: Path, variant: str) -> tuple[list[Sample], list[Sample]]:
     """Of holding and of being down, for the hand that is nearest to each pickup."""
     moves, extractor = json.loads(clip.with_suffix(".moves.json").read_text())["moves"], Extractor()
     moves = [move for move in moves if {"pickup", "putdown"} <= move.keys()]
-    with open_source(clip) as footage:
+    back, size = VARIANTS[variant].back, size_of(clip)
+    with open_source(changed(clip, variant)) as footage:
         seen = [
-            (frame.t, [(hand, frame.fraction(hand.tip)) for hand in extractor.step(frame).hands]) for frame in footage
+            (frame.t, [(hand, back(*frame.fraction(hand.tip), *size)) for hand in extractor.step(frame).hands])
+            for frame in footage
         ]
     holding, down = list[Sample](), list[Sample]()
     for move in moves:
@@ -51,9 +54,9 @@ def _figures(samples: list[Sample]) -> tuple[int, float, float]:
 
 def run(arguments: list[str]) -> dict[str, object]:
     clips = [clip for clip in sorted(data("bench").glob("*.mp4")) if clip.stem != "blackjack-close"]
-    samples, rows = {clip.stem: _samples(clip) for clip in clips}, []
+    samples, rows = [(clip.stem, _samples(clip, variant)) for clip in clips for variant in VARIANTS], []
     for group in ("seen", "blind"):
-        chosen = [each for name, each in samples.items() if (name in BLIND) == (group == "blind")]
+        chosen = [each for name, each in samples if (name in BLIND) == (group == "blind")]
         for index, what in enumerate(("holding", "down")):
             rows.append((f"{what}_{group}", *_figures([sample for each in chosen for sample in each[index]])))
     show("Real benches", ("output", "frames", "right, balanced", "area under the ROC curve"), rows)

@@ -64,6 +64,15 @@ cdef inline void add_run(Blob *blob, Run run) noexcept nogil:
     blob.yy += length * run.row * run.row
 
 
+def draw(const int32_t[:, ::1] runs, int blob, int left, int top, uint8_t[:, ::1] mask):
+    """Sets the cells of one blob in `mask`, whose first cell is at `left` and `top`."""
+    cdef Py_ssize_t i, x
+    for i in range(runs.shape[0]):
+        if runs[i, 3] == blob and 0 <= runs[i, 0] - top < mask.shape[0]:
+            for x in range(max(runs[i, 1] - left, 0), min(runs[i, 2] - left, mask.shape[1])):
+                mask[runs[i, 0] - top, x] = 1
+
+
 def label(const uint8_t[:, ::1] marks, uint8_t wanted, uint8_t barred, int32_t[:, ::1] runs, int64_t[:, ::1] blobs):
     """Finds the 8-connected blobs of cells with any `wanted` bit and no `barred` bit.
 

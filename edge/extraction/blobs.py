@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from edge.geometry import Image
-from native.blobs import label
+from edge.geometry import Box, Image
+from native.blobs import draw, label
 
 
 class Blobs:
@@ -21,3 +21,9 @@ class Blobs:
         runs, blobs = label(marks, wanted, barred, self._runs, self._stats)
         self.runs, self.stats = self._runs[:runs], self._stats[:blobs]
         return blobs
+
+    def mask(self, blob: int, box: Box) -> Image:
+        """1 on the cells of that blob, in a box of whole cells."""
+        mask = np.zeros((int(box.height), int(box.width)), np.uint8)
+        draw(self.runs, blob, int(box.left), int(box.top), mask)
+        return mask

@@ -31,14 +31,17 @@ class Pipeline:
         self._marks = self.background.marks
         self.hands = HandExtractor(self.grid, self.background, skin, self._surface.outside, ids)
         self._settler = Settler(self.grid, self.background)
-        self._displacements = Displacements(self.grid, self.background) if things else None
+        self._displacements = Displacements(self.grid, self.background, frame.t) if things else None
         self._selected = np.zeros((2, *self.grid.shape), np.uint8)
         self._arms, self._unsettled = self._selected[:, :, : self.grid.columns]
         self._started = self._relearn_at = frame.t
 
     def first(self, frame: Frame) -> Sight:
         self._relearn(frame.t)
-        return self._sight(frame, self.hands.first(frame.t), [Change(frame.box, frame.t, 0)])
+        hands = self.hands.first(frame.t)
+        if self._displacements:
+            self._displacements.step(hands, frame.t, 0)
+        return self._sight(frame, hands, [Change(frame.box, frame.t, 0)])
 
     def next(self, frame: Frame) -> Sight:
         t = frame.t
@@ -46,13 +49,11 @@ class Pipeline:
             self._relearn(t)
         self.mark(frame)
         hands = self.hands.next(t)
-        if self._displacements:
-            self._displacements.before_settling()
         radius = self.hands.usual_radius
         changes, held = self._settler.settle(t, radius)
         changes = changes and self._surface.trimmed(changes, radius)
         held = held and self._surface.trimmed(held, radius)
-        things = self._displacements.step(changes, t, radius) if self._displacements else ()
+        things = self._displacements.step(hands, t, radius) if self._displacements else ()
         return self._sight(frame, hands, changes, things, held)
 
     def mark(self, frame: Frame) -> None:

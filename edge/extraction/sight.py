@@ -43,15 +43,22 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class Displacement:
-    """A whole thing that has come or gone, judged once all its surroundings can be seen again."""
+    """A place where something has come or gone, judged once all around it has been seen again."""
 
     box: Box
     angle: float
     """Of its long side, in radians."""
+    area: float
+    """Of what differs."""
+    first_since: float
+    """When the old look was last seen."""
     since: float
-    arrived: bool
-    left: bool
-    """Both, where one thing has taken the place of another."""
+    until: float
+    """When the place was last hidden or disturbed: from then to the first sight of the new look."""
+    added: float
+    taken: float
+    moved: float
+    """The chance of each. Moved is also one thing in the place of another. The rest is light, or a person."""
 
 
 @dataclass(slots=True)

@@ -58,6 +58,11 @@ class Article:
     dwelt: float = 0.0
     palm: Point = (0.0, 0.0)
 
+    def holds(self, point: Point) -> bool:
+        if self.outline is None:
+            return self.box.contains(point)
+        return cv2.pointPolygonTest(self.outline, point, False) >= 0
+
     def under(self, hand: Hand) -> bool:
         """Whether the hand's fingers are over the article. Its palm and arm do not count."""
         (x, y), (tip_x, tip_y), margin = hand.centre, hand.tip, FINGER_RADII * hand.radius

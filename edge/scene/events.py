@@ -60,7 +60,10 @@ class ActionEvent(Event):
     end: Seconds
     x: Fraction
     y: Fraction
+    container: str | None = None
+    """The zone or found article that a `putdown` went into or onto, or that a `pickup` came from."""
 
     def describe(self) -> str:
         doer = f"person {self.person}" if self.hand is None else f"hand {self.hand}"
-        return f"{self.name} {self.object or ''}".rstrip() + f" by {doer} at {self.x:.2f} {self.y:.2f}"
+        where = f" {'from' if self.name == 'pickup' else 'in'} {self.container}" if self.container else ""
+        return f"{self.name} {self.object or ''}".rstrip() + f"{where} by {doer} at {self.x:.2f} {self.y:.2f}"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
 from importlib.resources import files
+from math import inf
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -42,6 +43,7 @@ class Visit:
     hand: int
     start: float
     end: float
+    radius: float
     ticks: Array
     roots: Array
 
@@ -86,33 +88,35 @@ def shipped_handling() -> Handling:
     return Handling.model_validate_json((files(__package__) / FILE).read_bytes())
 
 
-def visits(past: Past, box: Box, since: float) -> list[Visit]:
-    """Each time that a hand's fingers have been within grasp of the box."""
+def visits(past: Past, box: Box, since: float, until: float = inf, reach: float = 0) -> list[Visit]:
+    """Each time that a hand's fingers, or a tool that reaches so many radii farther, were within grasp of the box."""
     tracks: dict[int, list[tuple[float, ...]]] = {}
     for t, hands in past:
-        for hand in hands if t >= since - BREAK_S - CONTEXT_S else ():
+        for hand in hands if since - BREAK_S - CONTEXT_S <= t <= until + CONTEXT_S else ():
             tracks.setdefault(hand.id, []).append((t, hand.radius, *hand.centre, *hand.tip))
-    return [visit for hand, track in tracks.items() for visit in _visits(hand, np.array(track), box, since - BREAK_S)]
+    span = since - BREAK_S, until
+    return [visit for hand, track in tracks.items() for visit in _visits(hand, np.array(track), box, span, reach)]
 
 
-def _visits(hand: int, track: Array, box: Box, since: float) -> list[Visit]:
+def _visits(hand: int, track: Array, box: Box, span: Span, reach: float) -> list[Visit]:
     times, radius, centre, tip = track[:, 0], track[:, 1], track[:, 2:4], track[:, 4:]
-    fingers = np.stack([tip, (tip + centre) / 2])
+    shift = reach * radius[:, None] * (tip - centre) / (np.linalg.norm(tip - centre, axis=1, keepdims=True) + 1e-6)
+    fingers = np.stack([tip, (tip + centre) / 2]) + shift
     gap = np.linalg.norm(fingers - np.clip(fingers, box[:2], box[2:]), axis=2).min(axis=0) / radius
-    near = times[(gap < GRASP_RADII) & (times >= since)]
+    near = times[(gap < GRASP_RADII) & (times >= span[0]) & (times <= span[1])]
     if not len(near):
         return []
     later, earlier = (np.column_stack([np.interp(times + s, times, axis) for axis in centre.T]) for s in (TICK, -TICK))
-    toward, velocity = box.centre - tip, (later - earlier) / (2 * TICK)
+    toward, velocity = box.centre - fingers[0], (later - earlier) / (2 * TICK)
     closing = (toward * velocity).sum(axis=1) / (np.linalg.norm(toward, axis=1) + radius) / radius
     cues = np.column_stack([gap, np.linalg.norm(velocity, axis=1) / radius, closing])
     runs = np.split(near, np.flatnonzero(np.diff(near) > BREAK_S) + 1)
-    return [_visit(hand, float(run[0]), float(run[-1]), times, cues) for run in runs]
+    return [_visit(hand, float(run[0]), float(run[-1]), float(radius.mean()), times, cues) for run in runs]
 
 
-def _visit(hand: int, start: float, end: float, times: Array, cues: Array) -> Visit:
+def _visit(hand: int, start: float, end: float, radius: float, times: Array, cues: Array) -> Visit:
     ticks = np.arange(max(start - CONTEXT_S, times[0]), min(end + CONTEXT_S, times[-1]) + TICK / 2, TICK)
     gap, speed, closing = (np.interp(ticks, times, cue) for cue in cues.T)
     dwell = TICK * np.cumsum((gap < GRASP_RADII) & (speed < SPEEDS[2]))
     roots = [np.digitize(cue, steps) for cue, steps in zip((gap, speed, closing, dwell), ROOTS, strict=True)]
-    return Visit(hand, start, end, ticks, np.column_stack(roots))
+    return Visit(hand, start, end, radius, ticks, np.column_stack(roots))

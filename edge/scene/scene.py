@@ -13,8 +13,11 @@ from edge.objects.cards.tracker import CardTracker
 from edge.objects.chips.tracker import ChipTracker
 from edge.objects.person import People, Person
 from edge.scene.events import ActionEvent, ContactEvent
+from edge.scene.history import HandHistory
+from edge.scene.interaction import Interaction
 from edge.scene.inventory import Inventory
-from edge.scene.moves import Action, Moves
+from edge.scene.moves import Moves
+from edge.scene.presses import Presses
 from edge.scene.zones import Zone
 
 
@@ -57,7 +60,9 @@ class Scene:
         self.chips, self._follows_chips = chips, follows_chips
         self.inventory = Inventory(declared or ())
         self._has_articles = declared is not None
-        self._moves = Moves(self.inventory)
+        self._history = HandHistory()
+        self._moves = Moves(self.inventory, self._history)
+        self._presses = Presses(self.inventory, self._history, self._moves)
         self._actions = ActionTracker(actions)
 
     @property
@@ -75,19 +80,22 @@ class Scene:
     def step(self, sight: Sight, attention: Sequence[Box]) -> list[Event]:
         self.sight, t = sight, sight.frame.t
         self.people.step(sight.hands, t)
-        done: list[Contact | Action | Match] = []
+        done: list[Contact | Interaction | Match] = []
         if self._has_articles:
             contacts = self.inventory.touch(sight)
-            done += [contact for contact in contacts if contact.firm] + self._moves.step(sight, contacts)
+            self._history.add(t, sight.hands)
+            done += [contact for contact in contacts if contact.firm]
+            done += self._moves.step(sight.displacements, t) + self._presses.step(sight, contacts)
         done += self._actions.step(t, sight.hands, self.inventory.poses)
         events = [*map(self.event, done), *self.cards.step(sight, attention)]
         return [*events, *self.chips.step(sight, attention)] if self._follows_chips else events
 
     def finish(self) -> list[Event]:
         """Ends all that is under way. The scene can be stepped again afterwards."""
-        return list(map(self.event, [*self.inventory.release(), *self._moves.finish(), *self._actions.finish()]))
+        ended = self.inventory.release(), self._moves.finish(), self._presses.finish(), self._actions.finish()
+        return [self.event(done) for each in ended for done in each]
 
-    def event(self, done: Contact | Action | Match) -> Event:
+    def event(self, done: Contact | Interaction | Match) -> Event:
         frame, owner = self.sight.frame, self.person(done.hand)
         person = owner.id if owner else None
         if isinstance(done, Contact):
@@ -95,7 +103,8 @@ class Scene:
                 t=frame.t, object=done.article, hand=done.hand, person=person, start=done.start, end=done.end
             )
         x, y = frame.fraction(done.centre)
+        container = done.container if isinstance(done, Interaction) else None
         return ActionEvent(
             t=frame.t, name=done.name, object=done.article, hand=done.hand, person=person,
-            start=done.start, end=done.end, x=x, y=y,
+            start=done.start, end=done.end, x=x, y=y, container=container,
         )  # fmt: skip

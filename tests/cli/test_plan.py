@@ -1,5 +1,4 @@
 import json
-from functools import cache
 
 import pytest
 
@@ -48,18 +47,9 @@ def test_show_checks_a_plan_against_the_config(tmp_path):
     assert (result.exit_code, "step 1 names button" in result.stderr) == (2, True)
 
 
-played = cache(chess)
-
-
-@pytest.mark.xfail(strict=True, reason="One move is missed: 6 are listed.")
-@pytest.mark.usefixtures("data")
-def test_every_move_of_the_chess_game_is_learned():
-    assert played()["chess_moves_listed"] == 7
-
-
 @pytest.mark.usefixtures("data")
 def test_the_chess_game_is_learned_and_a_missing_move_is_noticed():
-    figures = played()
-    assert figures["chess_moves_listed"] >= 6
+    figures = chess()
+    assert figures["chess_moves_listed"] == 7
     assert figures["chess_alerts_whole"] == 0
     assert figures["chess_alerts_cut"]

@@ -17,6 +17,12 @@ def test_pickups_and_putdowns_in_a_real_clip(data):
     assert count.precision >= 0.85
 
 
+def test_pens_are_followed_into_a_mug_and_out_of_it(data):
+    count = score(data / "bench" / "pens-fingers.mp4", "moves")
+    assert count.recall >= 0.7
+    assert count.precision >= 0.65
+
+
 def test_hands_on_real_benches(data):
     count = pooled([count_hands(clip) for clip in labelled_clips() if clip.parent.name == "bench"])
     assert count.there == 118

@@ -47,6 +47,28 @@ def test_a_thing_keeps_its_name_from_when_it_is_brought_until_it_is_taken(surfac
         assert dist((action.x, action.y), place) < 0.05
 
 
+def test_a_move_tells_what_it_came_from_and_went_into():
+    desk = Desk(1)
+    block = desk.thing("block", (0.2, 0.45))
+    desk.move(block, (0.8, 0.45))
+    desk.move(block, (0.5, 0.3))
+    zones = [
+        Zone(role=role, polygon=[(x, 0.2), (x + 0.25, 0.2), (x + 0.25, 0.7), (x, 0.7)])
+        for role, x in (("bin", 0.08), ("fixture", 0.68))
+    ]
+    actions = of_type(events_of(desk, *zones), "action")
+    assert [action.container for action in actions] == ["bin", "fixture", "fixture", None]
+    assert {action.object for action in actions} == {"object-1"}
+
+
+def test_a_hand_in_the_first_frame_leaves_no_thing_behind():
+    desk = Desk(7)
+    desk.clock = 0
+    desk.rest((0.5, 0.45), 1.5)
+    desk.wait(2)
+    assert not of_type(events_of(desk), "action")
+
+
 def test_touching_a_declared_article_is_a_contact_and_passing_above_it_is_not():
     desk = Desk(2)
     book = desk.thing("book", (0.5, 0.45))
