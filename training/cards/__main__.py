@@ -14,7 +14,7 @@ from training.cards.materials import training_materials
 from training.export import fixed_point
 from training.fit import fit
 
-SCENES, FINDER_STEPS, READER_STEPS, CALIBRATION_CROPS = 30000, 16000, 16000, 12000
+SCENES, FINDER_STEPS, READER_STEPS, CALIBRATION_CROPS = 30000, 16000, 48000, 12000
 FOR_CALIBRATION = 0.04
 """A share of the scenes."""
 
