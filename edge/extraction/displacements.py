@@ -123,9 +123,10 @@ class Displacements:
 
     def _accept(self, region: Region) -> None:
         """With a margin, and with its inside, which in a plain grey thing passes for shade."""
-        inside = cv2.fillConvexPoly(np.zeros_like(region.padded), cv2.convexHull(cv2.findNonZero(region.padded)), (1,))
+        inside: Image = np.zeros_like(region.padded)
+        cv2.fillConvexPoly(inside, cv2.convexHull(cv2.findNonZero(region.padded)), (1,))
         inside &= self._view.plate.states[region.around.slices()] & (PENDING | DISMISSED) == 0
-        self._view.accept(region.around, np.asarray(inside | cv2.dilate(region.padded, SQUARE, iterations=2), np.uint8))
+        self._view.accept(region.around, inside | np.asarray(cv2.dilate(region.padded, SQUARE, iterations=2)))
 
     def _chances_of_a_thing(self, region: Region) -> list[float] | None:
         """That one was added, taken or moved. None if it is rather light, or a person."""
@@ -147,7 +148,8 @@ class Displacements:
 
 def _joined_to_people(plate: Plate, limbs: Image, columns: int) -> Array:
     unsettled = (plate.states[:, :columns] & (PENDING | DISMISSED | HIDDEN) != 0).view(np.uint8)
-    count, labels = cv2.connectedComponents(cv2.dilate(unsettled, SQUARE))
+    labels = np.empty(unsettled.shape, np.int32)
+    count, _ = cv2.connectedComponents(cv2.dilate(unsettled, SQUARE), labels)
     joined = np.zeros(count, bool)
     for seeds in (labels[limbs[:, :columns] != 0], labels[[0, -1]], labels[:, [0, -1]]):
         joined[seeds] = True
